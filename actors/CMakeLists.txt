@@ -1,0 +1,1 @@
+troupe_library(actors EXPORT troupe PUBLIC troupe::core)

@@ -1,0 +1,1 @@
+troupe_library(net PUBLIC troupe::troupe USES openssl boost utfcpp)

@@ -1,0 +1,1 @@
+troupe_library(sim PUBLIC troupe::net)
