@@ -2,6 +2,26 @@
 
 find_package(GTest REQUIRED)
 
+# Parsing GoogleTest and the standard library is most of the time that a test file takes to compile.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+  file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
+  add_library(test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
+  set_target_properties(test_headers PROPERTIES UNITY_BUILD OFF CXX_COMPILER_LAUNCHER "")
+  target_link_libraries(test_headers PRIVATE GTest::gmock fmt::fmt Threads::Threads)
+  target_compile_options(test_headers PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
+  target_precompile_headers(test_headers PRIVATE
+    <gmock/gmock.h> <gtest/gtest.h> <fmt/format.h> <chrono> <coroutine> <deque> <filesystem>
+    <mutex> <random> <span> <thread> <unordered_map>)
+endif()
+
+# Gives a test program GoogleTest, precompiled where that is possible.
+function(troupe_use_gtest target)
+  target_link_libraries(${target} PRIVATE GTest::gmock GTest::gmock_main fmt::fmt Threads::Threads)
+  if(TARGET test_headers)
+    target_precompile_headers(${target} REUSE_FROM test_headers)
+  endif()
+endfunction()
+
 if(WIN32)
   set(TROUPE_DRIVERS iocp)
 elseif(CMAKE_SYSTEM_NAME STREQUAL "Linux")
@@ -51,7 +71,7 @@ function(troupe_tests folder)
   set(settings ${folder}_test_settings)
   add_library(${settings} INTERFACE)
   target_include_directories(${settings} INTERFACE . support ${PROJECT_SOURCE_DIR}/${folder}/src)
-  target_link_libraries(${settings} INTERFACE ${arg_LINK} GTest::gmock GTest::gmock_main)
+  target_link_libraries(${settings} INTERFACE ${arg_LINK})
   if(arg_RUNS)
     add_dependencies(${settings} ${arg_RUNS})
   endif()
@@ -59,6 +79,7 @@ function(troupe_tests folder)
   add_executable(${folder}_tests)
   troupe_add_sources(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE ${settings})
+  troupe_use_gtest(${folder}_tests)
   if(arg_ONCE)
     add_test(NAME ${folder} COMMAND ${folder}_tests)
     set_tests_properties(${folder} PROPERTIES TIMEOUT 300)
@@ -74,6 +95,7 @@ function(troupe_tests folder)
     add_executable(test_${stem} EXCLUDE_FROM_ALL ${test} ${helpers})
     set_target_properties(test_${stem} PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
     target_link_libraries(test_${stem} PRIVATE ${settings})
+    troupe_use_gtest(test_${stem})
   endforeach()
 endfunction()
 

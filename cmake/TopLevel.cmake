@@ -3,6 +3,7 @@
 option(BUILD_TESTING "Build the tests" ON)
 option(TROUPE_WERROR "Treat warnings in Troupe's own code as errors" ON)
 option(TROUPE_FUZZ "Build the libFuzzer programs (Clang only)" OFF)
+option(CMAKE_UNITY_BUILD "Compile the sources of each folder in batches" ON)
 set(TROUPE_SANITIZE "" CACHE STRING "The value of -fsanitize=, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -15,6 +16,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 if(TROUPE_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -30,7 +32,7 @@ if(TROUPE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # With a base folder, all checkouts share what is cached.
   set(CMAKE_CXX_COMPILER_LAUNCHER
       ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
-      ${TROUPE_CCACHE})
+      CCACHE_SLOPPINESS=pch_defines,time_macros ${TROUPE_CCACHE})
 endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")

@@ -1,0 +1,73 @@
+# What the commands of ./run need from the system, by Debian's names, and how they get it.
+
+actor_packages="cmake ninja-build libfmt-dev libconcurrentqueue-dev"
+library_packages="$actor_packages liburing-dev libssl-dev libboost-dev libutfcpp-dev libnats-dev
+  libmsgpack-cxx-dev"
+chat_packages="$library_packages libcli11-dev nlohmann-json3-dev libsqlite3-dev"
+test_packages="$chat_packages libgtest-dev libgmock-dev python3 openssl nats-server"
+sanitizer_packages="clang-19 libclang-rt-19-dev llvm-19"
+lint_packages="clang-19 libclang-rt-19-dev clang-format-19 clang-tidy-19 git"
+bench_packages="python3 libcaf-dev libuv1-dev libasio-dev"
+bench_runtime_packages="erlang-base node-ws"
+packaging_packages="dpkg-dev file git pkg-config"
+
+# Prints the compiler that CMake will choose, if there is a good one.
+good_compiler() {
+  local name
+  for name in ${CXX:-} clang++-{19,20,21,18,17} g++-{15,14,13}; do
+    command -v "$name" && return
+  done
+  return 1
+}
+
+# need PACKAGE...: installs those that are missing. `compiler` stands for any good compiler.
+need() {
+  local package wanted=() missing=() as_root=()
+  for package in $(printf '%s\n' "$@" | sort -u); do
+    if [[ $package != compiler ]]; then
+      wanted+=("$package")
+    elif ! good_compiler >/dev/null; then
+      wanted+=(clang-19)
+    fi
+  done
+  if ! command -v apt-get >/dev/null; then
+    echo "run: if this fails, install your system's equivalents of: ${wanted[*]}" >&2
+    return
+  fi
+
+  for package in "${wanted[@]}"; do
+    if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+      missing+=("$package")
+    fi
+  done
+  if ((${#missing[@]} == 0)); then return; fi
+  if ((EUID != 0)); then as_root=(sudo); fi
+  if ((EUID != 0)) && ! command -v sudo >/dev/null; then
+    echo "run: as root, please run: apt-get install ${missing[*]}" >&2
+    exit 1
+  fi
+  echo "run: installing ${missing[*]}" >&2
+  # One unreachable source fails the update, though the others may have all that we need.
+  "${as_root[@]}" apt-get update -qq >&2 </dev/null || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# need_conda FOLDER PROGRAM PACKAGE: unless ~/.cache/troupe/FOLDER/bin has PROGRAM (a pattern),
+# installs conda-forge's PACKAGE there.
+need_conda() {
+  local prefix=$HOME/.cache/troupe/$1
+  if compgen -G "$prefix/bin/$2" >/dev/null; then return; fi
+  if ! command -v micromamba >/dev/null; then
+    echo "run: this needs conda-forge's $3. Install micromamba and try again." >&2
+    exit 1
+  fi
+  echo "run: installing conda-forge's $3 into $prefix" >&2
+  micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$3" >&2
+}
+
+# Debian 12 has no GCC newer than 12. See toolchains/gcc.cmake.
+need_gcc() {
+  if command -v g++-15 g++-14 g++-13 >/dev/null; then return; fi
+  need_conda gcc13 '*-conda-linux-gnu-g++' "gxx_linux-$(uname -m | sed s/x86_64/64/)=13"
+}
