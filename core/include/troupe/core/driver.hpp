@@ -102,7 +102,7 @@ class Driver {
   /// listens on it, and removed with the listener.
   virtual Handle listen(const Endpoint& local) = 0;
   virtual Handle open_datagram(const Endpoint& local) = 0;
-  /// Both ends block until attached, so either suits a child process.
+  /// Both ends are in blocking mode, so either suits a child process.
   virtual Pipe open_pipe() = 0;
   /// A pipe that gets one byte, the signal's number, for each of these signals. They have their
   /// former handlers back once no such pipe is open.

@@ -44,6 +44,12 @@ class Handle {
   NativeHandle native() const noexcept { return native_; }
   HandleKind kind() const noexcept { return kind_; }
 
+  /// Gives up ownership without closing.
+  NativeHandle release() noexcept {
+    closer_ = nullptr;
+    return std::exchange(native_, none);
+  }
+
  private:
   static constexpr NativeHandle none = -1;
 

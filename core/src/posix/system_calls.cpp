@@ -1,0 +1,61 @@
+#include "posix/system_calls.hpp"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "troupe/core/platform.hpp"
+
+namespace troupe {
+
+std::size_t descriptor_limit() {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  return limit.rlim_cur;
+}
+
+namespace detail {
+
+Handle own_descriptor(int descriptor, HandleKind kind, const char* call) {
+  if (descriptor < 0) throw std::system_error(last_error(), call);
+  return {descriptor, kind, close_descriptor};
+}
+
+void close_descriptor(NativeHandle descriptor) noexcept { ::close(static_cast<int>(descriptor)); }
+
+void set_nonblocking(int descriptor) {
+  ::fcntl(descriptor, F_SETFL, ::fcntl(descriptor, F_GETFL) | O_NONBLOCK);
+}
+
+timespec to_timespec(std::chrono::nanoseconds duration) {
+  // Some systems refuse very long waits, and a wait may end early.
+  duration = std::clamp<std::chrono::nanoseconds>(duration, {}, std::chrono::days{20});
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(duration);
+  return {.tv_sec = seconds.count(), .tv_nsec = (duration - seconds).count()};
+}
+
+ssize_t write_without_sigpipe(int descriptor, std::span<const iovec> pieces) {
+  sigset_t sigpipe;
+  sigset_t former;
+  sigemptyset(&sigpipe);
+  sigaddset(&sigpipe, SIGPIPE);
+  ::pthread_sigmask(SIG_BLOCK, &sigpipe, &former);
+  const ssize_t written = ::writev(descriptor, pieces.data(), static_cast<int>(pieces.size()));
+  const int error = errno;
+  sigset_t pending;
+  if (sigismember(&former, SIGPIPE) == 0 && ::sigpending(&pending) == 0 &&
+      sigismember(&pending, SIGPIPE) == 1) {
+    int taken = 0;
+    ::sigwait(&sigpipe, &taken);
+  }
+  ::pthread_sigmask(SIG_SETMASK, &former, nullptr);
+  errno = error;
+  return written;
+}
+
+}  // namespace detail
+}  // namespace troupe
