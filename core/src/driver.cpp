@@ -11,7 +11,7 @@ namespace troupe {
 namespace {
 
 DriverKind driver_from_environment() {
-  const char* name = std::getenv("TROUPE_DRIVER");  // NOLINT(concurrency-mt-unsafe): we set none
+  const char* name = std::getenv("TROUPE_DRIVER");
   if (name == nullptr || *name == '\0') return DriverKind::automatic;
   try {
     return parse_driver(name);

@@ -31,7 +31,8 @@ std::optional<unsigned> cgroup_core_quota(const std::string& root) {
     if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) {
       continue;
     }
-    const std::string mount = root + (controllers.empty() ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu");
+    const std::string mount =
+        root + (controllers.empty() ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu");
     // A container may see its own group at the top of the mount, so missing folders are no error.
     for (;;) {
       if (const auto quota = quota_in_folder(mount + group)) {

@@ -25,7 +25,7 @@ std::error_code set_socket_option(int socket, int level, int name, Value value) 
 void remove_if_abandoned(SocketAddress& address) noexcept {
   if (address.family() != AF_UNIX) return;
   const char* path = reinterpret_cast<const sockaddr_un*>(address.get())->sun_path;
-  struct stat file {};
+  struct stat file{};
   if (::lstat(path, &file) != 0 || !S_ISSOCK(file.st_mode)) return;
   // A live listener turns a datagram socket down for its type, and so is not disturbed.
   const int probe = open_socket(AF_UNIX, SOCK_DGRAM);

@@ -32,8 +32,8 @@ void Reactor::end_input(Source& source, std::error_code error) {
 
 // These concern the one connection that was about to be accepted, not the listener.
 bool Reactor::is_transient_accept_error(int number) {
-  return should_retry(number) || number == ECONNABORTED || number == EPROTO ||
-         number == ENETDOWN || number == ENETUNREACH || number == EHOSTUNREACH;
+  return should_retry(number) || number == ECONNABORTED || number == EPROTO || number == ENETDOWN ||
+         number == ENETUNREACH || number == EHOSTUNREACH;
 }
 
 void Reactor::accept_some(Source& source) {

@@ -75,7 +75,7 @@ bool add_signal(SignalRoute& route, int number) {
   if (number < 1 || number > max_signal) return false;
   const bool handled = is_routed(number);
   route.signals |= signal_bit(number);
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = forward_signal;
   action.sa_flags = SA_RESTART;
   return handled || ::sigaction(number, &action, &former_signal_actions[number]) == 0;

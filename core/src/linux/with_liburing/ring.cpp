@@ -75,9 +75,9 @@ io_uring_sqe& Ring::next_request() {
 void Ring::submit_and_wait(std::optional<std::chrono::nanoseconds> timeout) {
   if (timeout && timeout->count() <= 0) {
     const unsigned flags = std::atomic_ref{*ring_.sq.kflags}.load(std::memory_order_relaxed);
-    if (has_requests() || (flags & (IORING_SQ_TASKRUN | IORING_SQ_CQ_OVERFLOW)) != 0) {
-      ::io_uring_submit_and_get_events(&ring_);
-    }
+    const bool flagged = (flags & (IORING_SQ_TASKRUN | IORING_SQ_CQ_OVERFLOW)) != 0;
+    if (!flagged && !may_have_more_ && !has_requests()) return;
+    ::io_uring_submit_and_get_events(&ring_);
   } else if (timeout) {
     const timespec limit = to_timespec(*timeout);
     __kernel_timespec kernel_limit{limit.tv_sec, limit.tv_nsec};
@@ -86,6 +86,8 @@ void Ring::submit_and_wait(std::optional<std::chrono::nanoseconds> timeout) {
   } else {
     ::io_uring_submit_and_wait(&ring_, 1);
   }
+  // Newer kernels do only a batch of deferred work for each call, and leave the rest unflagged.
+  may_have_more_ = has_completions();
 }
 
 bool Ring::has_completions() const { return ::io_uring_cq_ready(&ring_) != 0; }

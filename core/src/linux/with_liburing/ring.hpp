@@ -59,6 +59,7 @@ class Ring {
   io_uring ring_{};
   char* memory_ = nullptr;
   std::uint16_t buffers_tail_ = 0;
+  bool may_have_more_ = false;
 };
 
 }  // namespace troupe::detail

@@ -19,7 +19,6 @@ void UringDriver::complete(const Ring::Completion& completion) {
   if (request == Request::wake && completion.is_last()) watch_wake();
   if (request == Request::wake || request == Request::ignored) return;
 
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel hands our pointer back as a number
   Source& source = *reinterpret_cast<Source*>(completion.tag & ~request_mask);
   if (request == Request::send) {
     complete_send(source, completion.result);

@@ -118,6 +118,9 @@ void UringDriver::close(IoChannel& channel) {
   if (source.slot != 0) cancel(source, Request::send);
   if (source.holds > 1 && source.handle.kind() != HandleKind::stream) {
     // The caller may count on a port being free, or a signal restored, on return.
+    if (source.handle.kind() == HandleKind::listener) {
+      ::shutdown(descriptor_of(source.handle), SHUT_RDWR);
+    }
     gather(std::chrono::nanoseconds{});
     source.handle = {};
   }
