@@ -1,0 +1,75 @@
+"""The results as a table, for a terminal and in Markdown."""
+
+import math
+import os
+import platform
+import re
+from itertools import groupby
+from pathlib import Path
+
+HEADINGS = ["Unit", "Troupe", "Floor", "Peers, best first", "Ratio", "Target", "Note"]
+DETAILS = {"cpu_us": "server CPU", "p50_us": "p50", "p99_us": "p99"}
+
+
+def number(value):
+    """Three significant digits, without an exponent."""
+    if value is None:
+        return ""
+    if value <= 0 or math.isinf(value):
+        return f"{value:g}"
+    return f"{value:.{max(0, 2 - math.floor(math.log10(value)))}f}"
+
+
+def target(result):
+    row = result.row
+    if not row.under and not row.times_best_peer:
+        return ""
+    goal = f"under {row.under:g}" if row.under else f"{row.times_best_peer:g}x"
+    return goal + {True: " met", False: " MISSED", None: ""}[result.met]
+
+
+def lines(result, label):
+    """The row's own line, then one for each detail."""
+
+    def figures(key):
+        def of(name):
+            return number(result.medians.get(name, {}).get(key))
+
+        return [of("troupe"), of("floor"), ", ".join(f"{name} {of(name)}" for name in result.peers)]
+
+    ratio = "" if result.ratio is None else f"{number(result.ratio)}x"
+    note = "a run FAILED" if result.failures else result.note
+    yield [label, result.row.unit, *figures("figure"), ratio, target(result), note]
+    for key, name in DETAILS.items():
+        if any(key in medians for medians in result.medians.values()):
+            yield [f"... {name}", "us", *figures(key), "", "", ""]
+
+
+def score(results):
+    judged = [result.met for result in results if result.met is not None]
+    return f"{sum(judged)} of {len(judged)} targets met. Ratio: times better than the best peer."
+
+
+def as_text(results):
+    cells = [["Row", *HEADINGS]]
+    cells += [line for result in results for line in lines(result, result.row.name)]
+    widths = [max(map(len, column)) for column in zip(*cells)]
+    text = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in cells]
+    return "\n".join([*text, "", score(results)])
+
+
+def machine():
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    release = ".".join(platform.release().split(".")[:2])
+    cpu = model[1] if model else platform.machine()
+    return f"{len(os.sched_getaffinity(0))} cores of {cpu}, {platform.system()} {release}"
+
+
+def as_markdown(results, rounds):
+    cells = [["Workload", *HEADINGS], ["---"] * (len(HEADINGS) + 1)]
+    for group, members in groupby(results, lambda result: result.row.group):
+        cells.append([f"**{group}**", *[""] * len(HEADINGS)])
+        for result in members:
+            cells += lines(result, f"`{result.row.name}`: {result.row.about}")
+    text = "".join(f"| {' | '.join(line)} |\n" for line in cells)
+    return f"{text}\n{score(results)} Medians of up to {rounds} interleaved rounds on {machine()}.\n"
