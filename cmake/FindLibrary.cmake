@@ -22,4 +22,6 @@ function(troupe_find name)
   add_library(troupe_needs::${name} INTERFACE IMPORTED)
   target_include_directories(troupe_needs::${name} INTERFACE ${TROUPE_${name}_INCLUDE_DIR})
   target_link_libraries(troupe_needs::${name} INTERFACE ${files})
+  # The installed package repeats the search on the user's machine.
+  set_target_properties(troupe_needs::${name} PROPERTIES TROUPE_FIND_ARGUMENTS "${ARGV}")
 endfunction()

@@ -52,6 +52,12 @@ function(troupe_test_on_drivers name)
   endforeach()
 endfunction()
 
+# A test that the program ends by itself, with status 0.
+function(troupe_test_program name program)
+  add_test(NAME ${name} COMMAND ${program})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 60)
+endfunction()
+
 # troupe_tests(<folder> [ONCE] LINK <target>... [RUNS <program>...])
 #
 # Makes the program <folder>_tests, run on every driver unless ONCE, and a target test_<stem> for
@@ -123,12 +129,10 @@ function(troupe_fuzz_tests folder)
   troupe_glob(sources ${folder}/*_fuzz.cpp)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)
-    add_executable(${name} ${source})
-    set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
+    troupe_program(${name} ${source})
     target_compile_options(${name} PRIVATE -fsanitize=fuzzer)
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
     target_include_directories(${name} PRIVATE . support ${PROJECT_SOURCE_DIR}/net/src)
-    troupe_link_included(${name} ${source})
     target_link_libraries(${name} PRIVATE troupe::net)
 
     string(REGEX REPLACE "_fuzz\\.cpp$" "_corpus" seeds ${CMAKE_CURRENT_SOURCE_DIR}/${source})

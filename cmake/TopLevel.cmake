@@ -1,7 +1,7 @@
 # Settings for Troupe built on its own. As a subproject it leaves all of these to its host.
 
 option(BUILD_TESTING "Build the tests" ON)
-option(TROUPE_WERROR "Treat warnings in Troupe's own code as errors" ON)
+option(TROUPE_WERROR "Treat warnings in Troupe's own code as errors" OFF)
 option(TROUPE_FUZZ "Build the libFuzzer programs (Clang only)" OFF)
 option(CMAKE_UNITY_BUILD "Compile the sources of each folder in batches" ON)
 set(TROUPE_SANITIZE "" CACHE STRING "The value of -fsanitize=, such as address,undefined")

@@ -14,3 +14,13 @@ endif()
 
 troupe_compile_error_tests(compile_errors)
 troupe_fuzz_tests(fuzz)
+
+get_property(samples GLOBAL PROPERTY TROUPE_SELF_ENDING_SAMPLES)
+foreach(sample IN LISTS samples)
+  troupe_test_program(sample.${sample} ${sample})
+endforeach()
+
+# The manual's programs may use every feature, and one build of them is enough for each compiler.
+if(NOT TROUPE_SANITIZE AND NOT CMAKE_CROSSCOMPILING AND TARGET troupe::cluster)
+  add_subdirectory(docs)
+endif()

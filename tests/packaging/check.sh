@@ -1,0 +1,89 @@
+#!/usr/bin/env bash
+# check.sh BUILD: uses Troupe from outside the checkout in each way that docs/install.md offers.
+# BUILD holds the Debian packages. They are unpacked, not installed, so the system stays as it is.
+set -euo pipefail
+build=$1
+checkout=$(cd "$(dirname "$0")/../.." && pwd)
+source "$checkout/cmake/packages.sh"
+CXX=$(good_compiler)
+export CXX
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp -r "$checkout/tests/packaging/app" "$work"
+cd "$work"
+prefix=$work/root/usr
+
+fail() {
+  echo "FAILED: $*"
+  exit 1
+}
+
+# app FOLDER CMAKE_ARGUMENT...
+app() {
+  { cmake -G Ninja -S app -B "$@" && cmake --build "$1"; } >log 2>&1
+}
+
+answers() {
+  local program
+  for program; do
+    [[ $("$program") == 42 ]] || fail "$program does not print 42"
+  done
+}
+
+the_packages_unpack() {
+  dpkg-deb --extract "$build"/libtroupe-dev_*.deb root
+  dpkg-deb --extract "$build"/troupe-chat_*.deb root
+  "$prefix/bin/troupe-chat" --version >/dev/null
+  if grep -rlF "$checkout" "$prefix" --include='*.cmake' --include='*.pc'; then
+    fail "installed files refer to the checkout"
+  fi
+}
+
+find_package_finds_every_library() {
+  app found -DCMAKE_PREFIX_PATH="$prefix" -DCOMPONENTS='net;sim;cluster' || fail "$(cat log)"
+  answers found/actors found/sockets
+}
+
+a_missing_dependency_rules_out_only_what_needs_it() {
+  local without_nats=(-DCMAKE_PREFIX_PATH="$prefix" -DTROUPE_nats_LIBRARY=OFF)
+  app found "${without_nats[@]}" -DCOMPONENTS=net || fail "$(cat log)"
+  if app found "${without_nats[@]}" -DCOMPONENTS=cluster; then fail "cluster needs no nats"; fi
+  tr -s ' \n' ' ' <log | grep -q "Missing: nats" || fail "$(cat log)"
+}
+
+pkg_config_gives_working_flags() {
+  export PKG_CONFIG_PATH
+  PKG_CONFIG_PATH=$(dirname "$(find "$prefix" -name troupe.pc)")
+  "$CXX" app/actors.cpp -o actors $(pkg-config --cflags --libs troupe)
+  "$CXX" app/sockets.cpp -o sockets $(pkg-config --cflags --libs troupe-sim troupe-cluster)
+  answers ./actors ./sockets
+}
+
+# From a repository of the files as they are now, committed or not.
+fetch_content_needs_no_optional_library() {
+  local git=(git --git-dir="$work/troupe.git" --work-tree="$checkout")
+  git init --quiet --bare --initial-branch=main troupe.git
+  "${git[@]}" add --all
+  "${git[@]}" -c user.name=test -c user.email=test@localhost commit --quiet --no-gpg-sign -m test
+  app fetched -DTROUPE_URL="file://$work/troupe.git" \
+    -DTROUPE_WITH_{LIBURING,OPENSSL,BOOST,UTFCPP,NATS,MSGPACK}=OFF || fail "$(cat log)"
+  answers fetched/actors
+}
+
+a_subproject_adds_no_programs_flags_or_install_rules() {
+  local extras
+  extras=$(ninja -C fetched -t targets all | grep -E 'EXECUTABLE_LINKER' | grep -v '^actors:' || true)
+  [[ -z $extras ]] || fail "the host got these programs: $extras"
+  if ninja -C fetched -t commands actors | grep -F app/actors.cpp | grep -E ' -(W|O|f)'; then
+    fail "the host's own source got flags from Troupe"
+  fi
+  cmake --install fetched --prefix "$work/host" >/dev/null
+  [[ ! -e host ]] || fail "the host installs Troupe"
+}
+
+for check in the_packages_unpack find_package_finds_every_library \
+  a_missing_dependency_rules_out_only_what_needs_it pkg_config_gives_working_flags \
+  fetch_content_needs_no_optional_library a_subproject_adds_no_programs_flags_or_install_rules; do
+  "$check"
+  echo "passed: $check"
+done
