@@ -49,6 +49,7 @@ behavior ring_node(Self* self, Count index, const std::vector<actor>* ring, Coun
 void run_ring(Arguments args) {
   System system(args);
   std::vector<actor> ring;
+  ring.reserve(args["actors"] + 1);
   for (Count i = 0; i < args["actors"]; ++i) {
     ring.push_back(system.spawn(ring_node, i, &ring, args["count"], system.main()));
   }
@@ -92,6 +93,7 @@ void run_big(Arguments args) {
   System system(args);
   const Count pings = args["count"] / (2 * args["actors"]);
   std::vector<actor> crowd;
+  crowd.reserve(args["actors"]);
   for (Count i = 0; i < args["actors"]; ++i) {
     crowd.push_back(system.spawn(crowd_member, i, &crowd, pings, system.main()));
   }
