@@ -41,10 +41,12 @@ need() {
     fi
   done
   if ((${#missing[@]} == 0)); then return; fi
-  if ((EUID != 0)); then as_root=(sudo); fi
-  if ((EUID != 0)) && ! command -v sudo >/dev/null; then
-    echo "run: as root, please run: apt-get install ${missing[*]}" >&2
-    exit 1
+  if (($(id -u) != 0)); then
+    as_root=(sudo)
+    if ! command -v sudo >/dev/null; then
+      echo "run: as root, please run: apt-get install ${missing[*]}" >&2
+      exit 1
+    fi
   fi
   echo "run: installing ${missing[*]}" >&2
   # One unreachable source fails the update, though the others may have all that we need.

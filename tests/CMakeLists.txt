@@ -22,5 +22,7 @@ endforeach()
 
 # The manual's programs may use every feature, and one build of them is enough for each compiler.
 if(NOT TROUPE_SANITIZE AND NOT CMAKE_CROSSCOMPILING AND TARGET troupe::cluster)
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
   add_subdirectory(docs)
+  add_subdirectory(scripts)
 endif()

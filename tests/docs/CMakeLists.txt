@@ -1,6 +1,5 @@
 # The manual is tested: see pages.py.
 
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 set(pages ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/pages.py)
 add_test(NAME docs.excerpts COMMAND ${pages} excerpts)
 add_test(NAME docs.links COMMAND ${pages} links)

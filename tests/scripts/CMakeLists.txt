@@ -1,0 +1,6 @@
+set(python ${Python3_EXECUTABLE} -B)
+add_test(NAME scripts.packages COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/packages_test.py)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND Python3_VERSION VERSION_GREATER_EQUAL 3.11)
+  add_test(NAME scripts.bench_harness
+           COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/bench_harness_test.py)
+endif()
