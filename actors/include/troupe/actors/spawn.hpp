@@ -1,0 +1,120 @@
+#pragma once
+
+#include <concepts>
+#include <exception>
+#include <type_traits>
+#include <utility>
+
+#include "troupe/actors/actor.hpp"
+#include "troupe/core/owning.hpp"
+#include "troupe/core/pooled.hpp"
+
+namespace troupe {
+namespace detail {
+
+template <class A>
+inline constexpr bool is_poolable = alignof(A) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__;
+
+template <class A, class... Args>
+A* create_actor(Args&&... args) {
+  if constexpr (is_poolable<A>) {
+    void* memory = allocate(sizeof(A));
+    try {
+      return ::new (memory) A(std::forward<Args>(args)...);
+    } catch (...) {
+      deallocate(memory, sizeof(A));
+      throw;
+    }
+  } else {
+    return new A(std::forward<Args>(args)...);
+  }
+}
+
+template <class A>
+void destroy_actor(void* object) noexcept {
+  if constexpr (is_poolable<A>) {
+    static_cast<A*>(object)->A::~A();
+    deallocate(object, sizeof(A));
+  } else {
+    delete static_cast<A*>(object);
+  }
+}
+
+template <class A, class M>
+constexpr auto lifecycle_handler() -> void (*)(Cell&) {
+  if constexpr (Handles<A, M>) {
+    return [](Cell& cell) { handle<A, M>(cell, M{}, {}); };
+  } else {
+    return nullptr;
+  }
+}
+
+template <class A>
+inline constexpr ActorType actor_type{type_name<A>,
+                                      {type_name<A>, "a started task"},
+                                      &destroy_actor<A>,
+                                      lifecycle_handler<A, Started>(),
+                                      lifecycle_handler<A, Stopping>()};
+
+template <class A>
+inline constexpr Activity construction_of{type_name<A>, "its constructor"};
+
+/// Constructs an `A` in a vacant or unbuilt cell, and starts it. It is a step, so it is only for
+/// code that the loop calls directly.
+template <class A, class... Args>
+void build(Cell& cell, Args&&... args) noexcept {
+  static_assert(std::derived_from<A, Actor<A>>, "an actor A must derive from troupe::Actor<A>");
+  if (!begin_build(cell, actor_type<A>)) return;
+  A* object = nullptr;
+  try {
+    object = create_actor<A>(std::forward<Args>(args)...);
+  } catch (...) {
+    doom(cell, std::current_exception(), &construction_of<A>);
+  }
+  end_build(cell, object);
+}
+
+template <class Build>
+std::byte* run_build(Record& record, Resident*) noexcept {
+  Envelope<Build>::payload_of(record)(*this_stage().cells.at(record.target.slot()));
+  Envelope<Build>::discard(record);
+  return Envelope<Build>::after(record);
+}
+
+/// Has the shard of the freshly leased `id` call `build(cell)`.
+template <class A, class Build>
+void post_build(Id id, Build build) {
+  post<Build>(record_type<Build, &run_build<Build>, construction_of<A>, RecordKind::request>, id,
+              std::move(build));
+}
+
+/// Text is kept as a `std::string`, except for a literal, which needs no keeping.
+template <class Arg>
+using SpawnArg = std::conditional_t<std::is_array_v<std::remove_reference_t<Arg>> &&
+                                        std::is_const_v<std::remove_reference_t<Arg>>,
+                                    std::decay_t<Arg>, Kept<Arg>>;
+
+}  // namespace detail
+
+/// For `spawn_on`: each shard in turn.
+inline constexpr unsigned any_shard = detail::next_shard_in_turn;
+
+/// Starts an `A(args...)` on `shard`. The arguments are copied or moved now; the constructor runs
+/// later, on that shard. The ref is usable at once.
+template <class A, class... Args>
+Ref<A> spawn_on(unsigned shard, Args&&... args) {
+  auto build = [... kept = detail::SpawnArg<Args>(std::forward<Args>(args))](
+                   detail::Cell& cell) mutable { detail::build<A>(cell, std::move(kept)...); };
+  const Id id = detail::lease_id(shard);
+  detail::post_build<A>(id, std::move(build));
+  return Ref<A>{id};
+}
+
+/// As `spawn_on`, on this shard.
+template <class A, class... Args>
+Ref<A> spawn(Args&&... args) {
+  const detail::Context& context = detail::shard_context("spawn()");
+  return spawn_on<A>(context.port - context.first_port, std::forward<Args>(args)...);
+}
+
+}  // namespace troupe

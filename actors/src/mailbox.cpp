@@ -1,0 +1,39 @@
+#include "troupe/actors/stage/mailbox.hpp"
+
+#include <utility>
+
+#include "troupe/core/pooled.hpp"
+#include "troupe/core/shard/block.hpp"
+
+namespace troupe::detail {
+
+void Mailbox::push_back(Record& record) noexcept {
+  auto* node = ::new (allocate(sizeof(Node) + record.type->size)) Node{nullptr};
+  record.type->move_to(record, node + 1);
+  (empty() ? first_ : last_->next) = node;
+  last_ = node;
+  ++size_;
+}
+
+void Mailbox::prepend(Mailbox& other) noexcept {
+  if (other.empty()) return;
+  other.last_->next = first_;
+  if (empty()) last_ = other.last_;
+  first_ = std::exchange(other.first_, nullptr);
+  size_ += std::exchange(other.size_, 0);
+}
+
+void Mailbox::consume_first(void (*consume)(Record&) noexcept) noexcept {
+  Node* node = std::exchange(first_, first_->next);
+  --size_;
+  Record& record = record_at(reinterpret_cast<std::byte*>(node + 1));
+  const std::size_t bytes = sizeof(Node) + record.type->size;
+  consume(record);  // which may destroy this mailbox
+  deallocate(node, bytes);
+}
+
+void Mailbox::discard() noexcept {
+  while (!empty()) consume_first(&discard_record);
+}
+
+}  // namespace troupe::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <concurrentqueue/concurrentqueue.h>
+
+#include <cstddef>
+#include <new>
+#include <span>
+
+namespace troupe::detail {
+
+/// A lock-free queue of pointers, in order for each producer.
+template <class T>
+class HandoverQueue {
+  // The queue orders memory with fences, which ThreadSanitizer cannot follow. Releasing and
+  // acquiring the pointer itself says the same thing in a way that it can, and is free on x86.
+  class Slot {
+   public:
+    Slot(T* item) noexcept { __atomic_store_n(&item_, item, __ATOMIC_RELEASE); }
+    operator T*() const noexcept { return __atomic_load_n(&item_, __ATOMIC_ACQUIRE); }
+
+   private:
+    T* item_;
+  };
+  using Queue = moodycamel::ConcurrentQueue<Slot>;
+
+ public:
+  /// For one thread at a time. It must not outlive the queue.
+  class Producer {
+   public:
+    explicit Producer(HandoverQueue& queue) : queue_(queue.queue_), token_(queue_) {}
+    void push(std::span<T*> items) {
+      if (!queue_.enqueue_bulk(token_, items.data(), items.size())) throw std::bad_alloc{};
+    }
+
+   private:
+    Queue& queue_;
+    moodycamel::ProducerToken token_;
+  };
+
+  /// For one thread at a time. It takes from each producer in turn, so that none starves.
+  class Consumer {
+   public:
+    explicit Consumer(HandoverQueue& queue) : queue_(queue.queue_), token_(queue_) {}
+    std::size_t pop(std::span<T*> items) {
+      return queue_.try_dequeue_bulk(token_, items.data(), items.size());
+    }
+
+   private:
+    Queue& queue_;
+    moodycamel::ConsumerToken token_;
+  };
+
+ private:
+  Queue queue_{0};
+};
+
+}  // namespace troupe::detail

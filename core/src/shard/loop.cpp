@@ -1,0 +1,172 @@
+// A shard's turns, and how it waits between them.
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "troupe/core/shard/shard.hpp"
+
+namespace troupe::detail {
+namespace {
+
+using std::chrono::microseconds;
+
+constexpr microseconds turn_length{50};
+constexpr microseconds poll_interval{40};
+constexpr microseconds spin_length{50};
+// After I/O, more is likely, so a spinning shard asks the kernel continuously.
+constexpr microseconds io_afterglow{200};
+constexpr microseconds longest_flush_interval{5000};
+
+// The clock is read once a batch. Batches shrink when handlers are slow.
+constexpr std::size_t max_batch = 64;
+constexpr std::size_t batch_after_sleep = 4;
+constexpr std::size_t max_alarms_per_turn = 256;
+
+}  // namespace
+
+void Shard::run(bool may_spin) {
+  const Entered entered{&context_};
+  while (phase() != Phase::done) {
+    turn(turn_length);
+    if (has_work()) continue;
+    report_idle();
+    port_.set_hungry(true);
+    if (!may_spin || !expects_traffic_ || !spin()) sleep();
+    port_.set_hungry(false);
+  }
+}
+
+bool Shard::step(std::size_t batch) {
+  const Entered entered{&context_};
+  batch_ = batch;
+  next_poll_ = next_forced_flush_ = alarms_.read_clock();
+  gather();
+  if (turn(Duration::zero()) || has_work()) return true;
+  report_idle();
+  return has_work();
+}
+
+bool Shard::turn(Duration length) {
+  ++counters.turns;
+  std::size_t done = round_.number != group_.shutdown().round_number() ? 1 : 0;
+  follow_shutdown();
+  if (phase() == Phase::done) return done != 0;
+
+  Instant now = alarms_.last_reading();
+  const Instant end = now + length;
+  if (now >= next_poll_ || driver_->has_completions()) poll();
+  if (std::exchange(has_events_, false)) {
+    done += driver_->dispatch();
+    last_io_ = now;
+  }
+  if (alarms_.may_be_due()) done += alarms_.ring_due(max_alarms_per_turn);
+
+  while (true) {
+    done += run_batch();
+    if (!router_.has_work() && soon_.empty()) break;
+    router_.flush_to_hungry_shards();
+    const Instant before = std::exchange(now, alarms_.read_clock());
+    adapt_batch(now - before);
+    if (now >= end) break;
+    gather();
+  }
+  done += flush();
+  gather();
+  return done != 0;
+}
+
+std::size_t Shard::run_batch() {
+  progress_.store(progress() + 1, std::memory_order_relaxed);
+  std::size_t records = 0;
+  if (port_.has_records()) {
+    BlockQueue blocks;
+    port_.take_records(blocks);
+    records += router_.run_all(blocks);
+  }
+  std::size_t others = jobs_.has_work() ? jobs_.finish_jobs() : 0;
+  for (std::size_t left = batch_; left > 0 && !soon_.empty(); --left, ++others) {
+    soon_.pop_front()->run_deferred();
+  }
+  records += router_.run(batch_);
+  counters.records += records;
+  return records + others;
+}
+
+void Shard::adapt_batch(Duration last_batch) {
+  if (last_batch > turn_length) {
+    batch_ = std::max<std::size_t>(1, batch_ / 4);
+  } else if (last_batch < turn_length / 2) {
+    batch_ = std::min(max_batch, batch_ * 2);
+  }
+}
+
+void Shard::poll() {
+  next_poll_ = alarms_.last_reading() + poll_interval;
+  if (!has_events_ && (driver_->is_watching() || driver_->has_completions())) {
+    has_events_ = driver_->wait(Duration::zero());
+  }
+}
+
+// A send costs the same whatever its size. So while records wait, sockets gather output for as long
+// as it took to flush them last time.
+std::size_t Shard::flush() {
+  router_.flush();
+  jobs_.flush();
+  const Instant start = alarms_.read_clock();
+  if (end_of_turn_.empty() || (router_.has_work() && start < next_forced_flush_)) return 0;
+  List<Deferred> due;
+  due.splice(end_of_turn_);
+  while (Deferred* work = due.pop_front()) work->run_deferred();
+  router_.flush();
+  jobs_.flush();
+  const Instant end = alarms_.read_clock();
+  next_forced_flush_ = end + std::min<Duration>(end - start, longest_flush_interval);
+  return 1;
+}
+
+void Shard::gather() {
+  router_.receive();
+  jobs_.receive();
+}
+
+bool Shard::has_work() const {
+  return router_.has_work() || jobs_.has_work() || !soon_.empty() || !end_of_turn_.empty() ||
+         port_.has_records() || has_events_ || driver_->has_completions() || alarms_.may_be_due() ||
+         round_.number != group_.shutdown().round_number();
+}
+
+bool Shard::spin() {
+  constexpr int looks_per_clock_reading = 8;
+  const Instant end = alarms_.last_reading() + spin_length;
+  for (Instant now = alarms_.last_reading(); now < end; now = alarms_.read_clock()) {
+    const bool expects_io = now < last_io_ + io_afterglow;
+    if (expects_io || now >= next_poll_) poll();
+    for (int look = expects_io ? 1 : looks_per_clock_reading; look > 0; --look) {
+      gather();
+      if (has_work()) return true;
+    }
+  }
+  return false;
+}
+
+void Shard::sleep() {
+  const std::optional<Instant> alarm = alarms_.next_deadline();
+  const Instant start = alarms_.read_clock();
+  port_.announce_sleep();
+  gather();
+  if (!has_work() && phase() != Phase::done) {
+    ++counters.sleeps;
+    std::optional<Duration> timeout;
+    if (alarm && *alarm != Instant::max()) timeout = std::max(*alarm, start) - start;
+    has_events_ = driver_->wait(timeout);
+    const Instant now = alarms_.read_clock();
+    next_poll_ = now + poll_interval;
+    expects_traffic_ = now - start < 4 * spin_length && !alarms_.may_be_due();
+    batch_ = std::min(batch_, batch_after_sleep);
+  }
+  port_.announce_waking();
+  gather();
+}
+
+}  // namespace troupe::detail

@@ -1,0 +1,68 @@
+#include "troupe/core/shard/shard_group.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+
+#include "troupe/core/errors.hpp"
+#include "troupe/core/shard/port.hpp"
+
+namespace troupe::detail {
+namespace {
+
+// The ports of one runtime. The first bank stays unused, so that the default id names nobody.
+struct Bank {
+  std::atomic<bool> is_taken = false;
+  std::uint32_t next_generation = 0;
+};
+
+constinit std::array<Bank, 1U << (Id::port_bits - Id::shard_bits)> banks;
+
+std::uint32_t claim_ports(std::uint32_t& first_generation) {
+  constexpr std::uint32_t worn_out = 1U << (Id::generation_bits - 1);
+  for (std::uint32_t number = 1; number < banks.size(); ++number) {
+    Bank& bank = banks[number];
+    // A worn-out bank stays taken.
+    if (bank.is_taken.exchange(true) || bank.next_generation >= worn_out) continue;
+    first_generation = bank.next_generation;
+    return number * max_shards;
+  }
+  throw LimitReached(fmt::format("a process can have {} runtimes at once", banks.size() - 1));
+}
+
+}  // namespace
+
+ShardGroup::ShardGroup(unsigned shards, std::unique_ptr<Exchange> exchange,
+                       std::unique_ptr<Pool> pool)
+    : size_(shards),
+      first_port_(claim_ports(first_generation_)),
+      exchange_(std::move(exchange)),
+      pool_(std::move(pool)),
+      shutdown_(first_port_, shards) {
+  for (unsigned shard = 0; shard < size_; ++shard) {
+    Port::at(first_port_ + shard).admit(Port::Admission::open);
+  }
+}
+
+ShardGroup::~ShardGroup() {
+  BlockQueue left;
+  for (unsigned shard = 0; shard < size_; ++shard) {
+    Port& port = Port::at(first_port_ + shard);
+    port.admit(Port::Admission::closed);
+    port.take_records(left);
+  }
+  left.discard();
+  exchange_.reset();
+  pool_.reset();
+  Bank& bank = banks[first_port_ / max_shards];
+  bank.next_generation = (last_generation_ / generation_stride + 1) * generation_stride;
+  bank.is_taken = false;
+}
+
+void ShardGroup::note_generation_used(std::uint32_t generation) {
+  last_generation_ = std::max(last_generation_, generation);
+}
+
+}  // namespace troupe::detail
