@@ -16,7 +16,12 @@ endfunction()
 
 bench_program(load)
 bench_program(floor)
-set(contenders floor)
+bench_program(troupe troupe::net)
+if(TARGET troupe::cluster)
+  target_link_libraries(bench_troupe PRIVATE troupe::cluster)
+endif()
+target_include_directories(bench_troupe PRIVATE troupe)
+set(contenders troupe floor)
 
 # bench_peer(<name> <arguments of troupe_find>...)
 function(bench_peer name)
