@@ -48,9 +48,11 @@ Handle open_bound_socket(const Endpoint& local, HandleKind kind) {
   if (socket < 0) throw std::system_error(last_error());
   Handle handle{socket, kind, close_bound_socket};
   // A restarted server need not wait for its old connections to time out.
-  if (listens) set_socket_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
+  if (listens) static_cast<void>(set_socket_option(socket, SOL_SOCKET, SO_REUSEADDR, 1));
   // Systems differ on whether [::] includes IPv4.
-  if (address.family() == AF_INET6) set_socket_option(socket, IPPROTO_IPV6, IPV6_V6ONLY, 0);
+  if (address.family() == AF_INET6) {
+    static_cast<void>(set_socket_option(socket, IPPROTO_IPV6, IPV6_V6ONLY, 0));
+  }
   remove_if_abandoned(address);
   if (::bind(socket, address.get(), address.length) != 0) throw std::system_error(last_error());
   return handle;

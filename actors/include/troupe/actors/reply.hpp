@@ -27,6 +27,7 @@ class PendingReply {
       const PendingReply pending{promise.state(), &promise};
       call(Reply<T>{std::move(promise)});
     }
+    // NOLINTNEXTLINE(bugprone-use-after-move): a reply that was dropped has been handed back
     if (promise) promise.set_error(reply_dropped(*promise.state()->activity));
   }
 

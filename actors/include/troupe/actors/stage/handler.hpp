@@ -113,12 +113,13 @@ void handle(Cell& cell, M&& message, Promise<Answer<A, M>>&& promise) {
   try {
     if constexpr (!HandlesByReturning<A, M>) {
       PendingReply::lend(promise,
-                         [&](auto reply) { actor.on(std::move(message), std::move(reply)); });
+                         [&](auto reply) { actor.on(std::forward<M>(message), std::move(reply)); });
     } else if constexpr (TaskTraits<Returned<A, M>>::value) {
       Coroutine::begin_handler(
-          new CoroutineHandler<A, M>(cell, std::move(message), std::move(promise)));
+          new CoroutineHandler<A, M>(cell, std::forward<M>(message), std::move(promise)));
     } else {
-      promise.set_value(value_of([&]() -> Answer<A, M> { return actor.on(std::move(message)); }));
+      promise.set_value(
+          value_of([&]() -> Answer<A, M> { return actor.on(std::forward<M>(message)); }));
     }
   } catch (...) {
     handler_threw(cell, activity_of<A, M>, std::current_exception(), was_asked);
@@ -144,9 +145,9 @@ template <class A, class M>
     return;
   } else if constexpr (requires { requires !TaskTraits<Returned<A, M>>::value; } &&
                        HandlesByReturning<A, M>) {
-    static_cast<void>(static_cast<A*>(cell.object)->on(std::move(message)));
+    static_cast<void>(static_cast<A*>(cell.object)->on(std::forward<M>(message)));
   } else {
-    handle<A, M>(cell, std::move(message), {});
+    handle<A, M>(cell, std::forward<M>(message), {});
   }
 }
 
