@@ -104,7 +104,7 @@ TEST_F(Drivers, GiveAReusedDescriptorNoneOfTheOldEvents) {
 TEST_F(Drivers, CloseWithAReceiveAndASendPendingAndThenWatchNothing) {
   auto [client, server] = connected_pair();
   driver->stop_input(*server->channel);
-  client->send(std::string(16'000'000, 'x'));
+  client->send(pattern(16'000'000));
   driver->wait(0ns);
   client->unsent.clear();
   client->close();
@@ -138,9 +138,9 @@ TEST_F(Drivers, RefuseAPortInUseAndFreeItOnClose) {
 TEST_F(Drivers, CarryBatchesOfDatagramsWithTheirSender) {
   Recorder& receiver = reading(driver->open_datagram(loopback()));
   Recorder& sender = attach(driver->open_datagram(loopback()));
-  std::vector<OutgoingDatagram> batch;
-  for (std::size_t size = 0; size < 40; ++size) {
-    batch.push_back({endpoint_of(receiver), Bytes{pattern(size)}});
+  std::vector<OutgoingDatagram> batch(40);
+  for (std::size_t size = 0; size < batch.size(); ++size) {
+    batch[size] = {endpoint_of(receiver), Bytes{pattern(size)}};
   }
   driver->send_datagrams(*sender.channel, batch);
   run_until([&] { return receiver.datagrams.size() == batch.size(); });

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <ctime>
@@ -51,6 +52,17 @@ int open_pipe_ends(std::array<int, 2>& ends) {
 
 int set_keep_alive_delay(int socket, int seconds) {
   return ::setsockopt(socket, IPPROTO_TCP, keep_alive_delay_option, &seconds, sizeof seconds);
+}
+
+std::size_t count_unacknowledged([[maybe_unused]] int socket) {
+  int count = 0;
+#if defined(SO_NWRITE)
+  socklen_t length = sizeof count;
+  ::getsockopt(socket, SOL_SOCKET, SO_NWRITE, &count, &length);
+#elif defined(FIONWRITE)
+  ::ioctl(socket, FIONWRITE, &count);
+#endif
+  return static_cast<std::size_t>(count);
 }
 
 int poll_precisely(std::span<pollfd> watched, std::optional<std::chrono::nanoseconds> timeout) {

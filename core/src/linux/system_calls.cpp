@@ -1,8 +1,10 @@
 #include "posix/system_calls.hpp"
 
 #include <fcntl.h>
+#include <linux/sockios.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cstddef>
@@ -24,6 +26,14 @@ int open_pipe_ends(std::array<int, 2>& ends) { return ::pipe2(ends.data(), O_CLO
 
 int set_keep_alive_delay(int socket, int seconds) {
   return ::setsockopt(socket, IPPROTO_TCP, TCP_KEEPIDLE, &seconds, sizeof seconds);
+}
+
+std::size_t count_unacknowledged(int socket) {
+  // Only TCP answers the first. What a Unix socket has sent is already with its peer.
+  int count = 0;
+  const bool known =
+      ::ioctl(socket, SIOCOUTQNSD, &count) == 0 && ::ioctl(socket, SIOCOUTQ, &count) == 0;
+  return known ? static_cast<std::size_t>(count) : 0;
 }
 
 int poll_precisely(std::span<pollfd> watched, std::optional<std::chrono::nanoseconds> timeout) {

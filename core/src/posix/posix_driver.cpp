@@ -119,6 +119,10 @@ std::optional<Endpoint> PosixDriver::remote_endpoint(const Handle& socket) {
   return query_endpoint(socket, ::getpeername);
 }
 
+std::size_t PosixDriver::unacknowledged_bytes(const Handle& stream) {
+  return count_unacknowledged(descriptor_of(stream));
+}
+
 NameLookup PosixDriver::name_lookup() const { return look_up_name; }
 
 std::error_code PosixDriver::shutdown_write(IoChannel& channel) {

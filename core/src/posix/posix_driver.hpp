@@ -14,6 +14,7 @@ class PosixDriver : public Driver {
   std::error_code set_option(const Handle& socket, SocketOption option, int value) final;
   std::optional<Endpoint> local_endpoint(const Handle& socket) final;
   std::optional<Endpoint> remote_endpoint(const Handle& socket) final;
+  std::size_t unacknowledged_bytes(const Handle& stream) final;
   NameLookup name_lookup() const final;
   std::error_code shutdown_write(IoChannel& channel) final;
 };

@@ -35,6 +35,7 @@ int open_socket(int family, int type);
 int accept_socket(int listener);
 int open_pipe_ends(std::array<int, 2>& ends);
 int set_keep_alive_delay(int socket, int seconds);
+std::size_t count_unacknowledged(int socket);
 int poll_precisely(std::span<pollfd> watched, std::optional<std::chrono::nanoseconds> timeout);
 
 struct DatagramHeader {

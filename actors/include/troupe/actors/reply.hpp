@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "troupe/actors/stage/stage.hpp"
+#include "troupe/core/errors.hpp"
 #include "troupe/core/future.hpp"
 
 namespace troupe {

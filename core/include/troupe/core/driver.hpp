@@ -108,9 +108,12 @@ class Driver {
   /// former handlers back once no such pipe is open.
   virtual Handle open_signals(std::span<const int> numbers) = 0;
 
+  /// A failure changes nothing; Unix sockets refuse the options of TCP.
   virtual std::error_code set_option(const Handle& socket, SocketOption option, int value) = 0;
   virtual std::optional<Endpoint> local_endpoint(const Handle& socket) = 0;
   virtual std::optional<Endpoint> remote_endpoint(const Handle& socket) = 0;
+  /// What was sent over TCP but has not yet reached the peer; 0 if the system cannot tell.
+  virtual std::size_t unacknowledged_bytes(const Handle& /*stream*/) { return 0; }
   virtual NameLookup name_lookup() const = 0;
 
   // Channels.

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "troupe/net/connect.hpp"
+#include "troupe/net/connection.hpp"
+#include "troupe/net/server.hpp"
+#include "troupe/net/traffic.hpp"
+#include "troupe/troupe.hpp"
