@@ -1,0 +1,205 @@
+#include <array>
+#include <functional>
+#include <memory>
+#include <thread>
+
+#include "runtime_aids.hpp"
+
+namespace {
+namespace timing {
+
+using namespace std::chrono_literals;
+using aids::error_from;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using troupe::Task;
+using troupe::Timer;
+
+struct Tick {
+  int mark = 0;
+};
+struct Ticks {};
+class Sleeper;
+using Script = std::function<Task<>(Sleeper&)>;
+
+class Sleeper : public troupe::Actor<Sleeper> {
+ public:
+  using Actor::after;
+  using Actor::at;
+  using Actor::every;
+
+  Task<> on(Script script) { co_await script(*this); }
+  void on(Tick tick) { ticks_.push_back(tick.mark); }
+  void on(std::unique_ptr<int> mark) { ticks_.push_back(*mark); }
+  std::vector<int> on(Ticks) { return ticks_; }
+
+ private:
+  std::vector<int> ticks_;
+};
+
+// Runs the script as a handler, and gives the ticks that had come by the time it was done.
+std::vector<int> ticks_after(const Script& script) {
+  return troupe::run({.shards = 1}, [&]() -> Task<std::vector<int>> {
+    const auto sleeper = troupe::spawn<Sleeper>();
+    co_await sleeper.ask(Script{[&](Sleeper& actor) -> Task<> {
+      co_await script(actor);
+      co_await troupe::sleep(2ms);
+    }});
+    co_return co_await sleeper.ask(Ticks{});
+  });
+}
+
+TEST(ActorTimers, WithEqualDeadlinesFireInTheOrderSet) {
+  EXPECT_THAT(ticks_after([](Sleeper& actor) -> Task<> {
+                const troupe::Instant deadline = troupe::now() + 1ms;
+                for (int mark = 0; mark < 5; ++mark) actor.at(deadline, Tick{mark});
+                co_return;
+              }),
+              ElementsAre(0, 1, 2, 3, 4));
+}
+
+TEST(ActorTimers, DoNotDeliverATickThatWasWithdrawnWhileQueued) {
+  EXPECT_THAT(ticks_after([](Sleeper& actor) -> Task<> {
+                std::vector<Timer> timers;
+                timers.reserve(5);
+                for (int mark = 0; mark < 5; ++mark) timers.push_back(actor.after(0s, Tick{mark}));
+                co_await troupe::sleep(2ms);
+                timers[0].cancel();
+                timers[1].pause();
+                timers[2].reset(1h);
+                timers[3].delay(1h);
+              }),
+              ElementsAre(4));
+}
+
+TEST(ActorTimers, LeaveABusyActorOneTickAtMost) {
+  troupe::run({.shards = 1}, []() -> Task<> {
+    const auto sleeper = troupe::spawn<Sleeper>();
+    sleeper.send(Script{[](Sleeper& actor) -> Task<> {
+      actor.every(100us, Tick{1}, {.cadence = troupe::Cadence::catch_up});
+      co_await troupe::sleep(10ms);
+      actor.self().send(Tick{2});
+    }});
+    std::vector<int> ticks;
+    while (ticks.size() < 100) ticks = co_await sleeper.ask(Ticks{});
+    EXPECT_THAT(std::vector(ticks.begin(), ticks.begin() + 3), ElementsAre(1, 2, 1));
+  });
+}
+
+TEST(ActorTimers, CarryAMoveOnlyMessageOnce) {
+  troupe::run({.shards = 2}, []() -> Task<> {
+    const auto sleeper = troupe::spawn<Sleeper>();
+    Timer timer;
+    co_await sleeper.ask(Script{[&](Sleeper& actor) -> Task<> {
+      timer = actor.after(1h, std::make_unique<int>(9));
+      co_return;
+    }});
+    timer.fire();
+    EXPECT_THAT(co_await sleeper.ask(Ticks{}), ElementsAre(9));
+    EXPECT_THROW(timer.reset(), troupe::Misuse);
+    co_await troupe::spawn_on<Sleeper>(1).ask(Script{[timer](Sleeper&) -> Task<> {
+      EXPECT_THROW(timer.cancel(), troupe::Misuse);
+      co_return;
+    }});
+  });
+}
+
+class Plodder : public troupe::Actor<Plodder> {
+ public:
+  Plodder() { every(2ms, Tick{}, {.cadence = troupe::Cadence::fixed_delay}); }
+  Task<> on(Tick) {
+    EXPECT_GE(troupe::now() - last_end_, 2ms);
+    co_await troupe::sleep(3ms);
+    last_end_ = troupe::now();
+    if (++ticks_ == 4) stop();
+  }
+
+ private:
+  troupe::Instant last_end_ = troupe::now();
+  int ticks_ = 0;
+};
+
+TEST(ActorTimers, WithAFixedDelayCountFromTheEndOfASuspendedHandler) {
+  troupe::run([]() -> Task<> { co_await troupe::spawn<Plodder>().stopped(); });
+}
+
+TEST(Sleep, NeverEndsEarlyEvenAfterALongStep) {
+  troupe::run([]() -> Task<> {
+    for (const auto length : {0us, 50us, 200us, 1500us}) {
+      std::this_thread::sleep_for(2ms);
+      const auto start = std::chrono::steady_clock::now();
+      co_await troupe::sleep(length);
+      EXPECT_GE(std::chrono::steady_clock::now() - start, length);
+    }
+  });
+}
+
+Task<int> slow_answer(aids::Journal journal, troupe::Duration time) {
+  const aids::Farewell farewell{journal, "unwound"};
+  co_await troupe::sleep(time);
+  co_return 42;
+}
+
+TEST(Timeouts, CancelTheWorkBeforeTheyThrow) {
+  troupe::run([]() -> Task<> {
+    const aids::Journal journal;
+    try {
+      co_await troupe::timeout_after(1ms, slow_answer(journal, 1h));
+      ADD_FAILURE();
+    } catch (const troupe::Timeout& timeout) {
+      EXPECT_THAT(timeout.what(), HasSubstr("sleep"));
+      EXPECT_THAT(journal.entries(), ElementsAre("unwound"));
+    }
+    EXPECT_EQ(co_await troupe::timeout_after(1h, slow_answer(journal, 1ms)), 42);
+    EXPECT_THROW(co_await troupe::timeout_at(troupe::now(), troupe::sleep(1h)), troupe::Timeout);
+  });
+}
+
+TEST(Timeouts, NestAndTheEarliestWins) {
+  troupe::run([]() -> Task<> {
+    using troupe::timeout_after;
+    const auto shielded = [](troupe::Duration limit) -> Task<std::string> {
+      co_return co_await error_from<troupe::Timeout>(timeout_after(limit, troupe::sleep(1h)));
+    };
+    EXPECT_THAT(co_await timeout_after(30min, shielded(1ms)), HasSubstr("0.001 s"));
+    EXPECT_THAT(co_await error_from<troupe::Timeout>(timeout_after(2ms, shielded(30min))),
+                HasSubstr("0.002 s"));
+  });
+}
+
+TEST(Timeouts, DirectlyAroundAnAskReplaceItsLimit) {
+  troupe::run([]() -> Task<> {
+    const Script slow = [](Sleeper&) -> Task<> { co_await troupe::sleep(5ms); };
+    EXPECT_NO_THROW(co_await troupe::timeout_after(1h, troupe::spawn<Sleeper>().ask(slow, 1ns)));
+  });
+}
+
+class Spinner : public troupe::Actor<Spinner> {
+ public:
+  Spinner() {
+    self().send(Ticks{});
+    every(0s, Tick{});
+    start([]() -> Task<> {
+      while (true) co_await troupe::yield();
+    });
+  }
+  void on(Ticks) { self().send(Ticks{}); }
+  void on(Tick) { after(0s, 0); }
+  static void on(int) {}
+};
+
+TEST(Fairness, EndlessSelfSendsAndZeroTimersStarveNobody) {
+  const aids::CapturedLog log;
+  troupe::run({.shards = 2}, []() -> Task<> {
+    const std::array spinners{troupe::spawn_on<Spinner>(0), troupe::spawn_on<Spinner>(1)};
+    for (int round = 0; round < 5; ++round) {
+      co_await troupe::sleep(1ms);
+      EXPECT_THAT(co_await troupe::spawn_on<Sleeper>(1).ask(Ticks{}), testing::IsEmpty());
+      EXPECT_EQ(co_await troupe::blocking([] { return 3; }), 3);
+    }
+    for (const auto spinner : spinners) spinner.kill();
+  });
+}
+
+}  // namespace timing
+}  // namespace
