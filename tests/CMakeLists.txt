@@ -26,3 +26,8 @@ if(NOT TROUPE_SANITIZE AND NOT CMAKE_CROSSCOMPILING AND TARGET troupe::cluster)
   add_subdirectory(docs)
   add_subdirectory(scripts)
 endif()
+
+# Only so that clang-tidy knows how to read them: packaging/check.sh builds these.
+add_library(packaging_app OBJECT EXCLUDE_FROM_ALL packaging/app/actors.cpp packaging/app/sockets.cpp)
+set_target_properties(packaging_app PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(packaging_app PRIVATE troupe::net)

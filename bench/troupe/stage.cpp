@@ -1,5 +1,7 @@
 #include "stage.hpp"
 
+#include <troupe/net.hpp>
+
 namespace bench::stage {
 namespace {
 
@@ -13,6 +15,8 @@ troupe::Task<> serve(Arguments args, App app) {
   for (Count shard = 0; shard < args["shards"]; ++shard) {
     co_await troupe::spawn_on<Housekeeper>(shard_for(shard)).started();
   }
+  const auto listener =
+      co_await troupe::net::listen({.address = "127.0.0.1:0"}, [](troupe::net::Connection) {});
   co_await app(args);
 }
 
