@@ -20,6 +20,12 @@ foreach(sample IN LISTS samples)
   troupe_test_program(sample.${sample} ${sample})
 endforeach()
 
+find_program(TROUPE_PROMTOOL promtool)
+if(TROUPE_PROMTOOL AND TARGET metrics AND NOT CMAKE_CROSSCOMPILING AND NOT WIN32)
+  add_test(NAME promtool COMMAND bash -o pipefail -c
+    "'$<TARGET_FILE:metrics>' | '${TROUPE_PROMTOOL}' check metrics")
+endif()
+
 # The manual's programs may use every feature, and one build of them is enough for each compiler.
 if(NOT TROUPE_SANITIZE AND NOT CMAKE_CROSSCOMPILING AND TARGET troupe::cluster)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)

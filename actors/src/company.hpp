@@ -59,6 +59,7 @@ struct Company final : Stage {
   Phase phase = Phase::running;
   bool has_actors_to_tell = false;  ///< some were built after this round of `Stopping` began
   std::uint64_t failures = 0;
+  std::uint64_t restarts = 0;
 };
 
 inline Company& this_company() { return static_cast<Company&>(this_stage()); }

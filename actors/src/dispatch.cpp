@@ -55,7 +55,11 @@ void fail(Cell& cell) {
       extras.supervision && !extras.was_killed && !cell.wants_to_stop && !cell.was_told_stopping;
   extras.error = nullptr;
   cell.is_doomed = false;
-  if (!may_restart || !extras.supervision->will_restart(cell, error)) finish(cell, error);
+  if (may_restart && extras.supervision->will_restart(cell, error)) {
+    ++this_company().restarts;
+  } else {
+    finish(cell, error);
+  }
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 #include "troupe/actors/stage/system.hpp"
 #include "troupe/core/log.hpp"
 #include "troupe/core/platform.hpp"
+#include "troupe/core/shard/watchdog.hpp"
 
 namespace troupe {
 namespace {
@@ -34,6 +35,7 @@ class Runtime::Threads : public std::enable_shared_from_this<Threads> {
   explicit Threads(const Options& options)
       : system_(options, detail::make_queue_exchange(options.shards),
                 detail::make_thread_pool(options.shards, options.pool_threads)),
+        watchdog_(options.shards, options.stall_limit.length()),
         shards_(options.shards) {}
 
   detail::System& system() { return system_; }
@@ -73,6 +75,7 @@ class Runtime::Threads : public std::enable_shared_from_this<Threads> {
     }
     const bool is_any_stuck = !have_ended();
     lock.unlock();
+    watchdog_.dismiss();
     for (std::thread& thread : threads_) is_any_stuck ? thread.detach() : thread.join();
     return holders;
   }
@@ -95,7 +98,9 @@ class Runtime::Threads : public std::enable_shared_from_this<Threads> {
     const bool have_all_started = !start_error_;
     lock.unlock();
 
+    watchdog_.watch(index, shard.get());
     if (have_all_started) shard->run(shards_.size() <= usable_cores());
+    watchdog_.watch(index, nullptr);
 
     lock.lock();
     shards_[index] = nullptr;
@@ -127,6 +132,7 @@ class Runtime::Threads : public std::enable_shared_from_this<Threads> {
   }
 
   detail::System system_;
+  detail::Watchdog watchdog_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<std::thread> threads_;

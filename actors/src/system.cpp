@@ -68,6 +68,9 @@ Options resolved(Options options) {
   }
   if (options.pool_threads == 0) throw Misuse("pool_threads must be at least 1");
   if (options.mailbox_limit == 0) throw Misuse("mailbox_limit must be at least 1");
+  if (options.stall_limit.length() < std::chrono::milliseconds{1}) {
+    throw Misuse("stall_limit must be at least 1 ms; troupe::forever turns the report off");
+  }
   return options;
 }
 

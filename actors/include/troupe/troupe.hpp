@@ -16,6 +16,7 @@
 #include "troupe/core/bytes.hpp"
 #include "troupe/core/errors.hpp"
 #include "troupe/core/log.hpp"
+#include "troupe/core/random.hpp"
 #include "troupe/core/shutdown_signal.hpp"
 #include "troupe/core/sleep.hpp"
 #include "troupe/core/task.hpp"

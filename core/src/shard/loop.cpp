@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "troupe/core/shard/shard.hpp"
+#include "troupe/core/shard/watchdog.hpp"
 
 namespace troupe::detail {
 namespace {
@@ -78,6 +79,7 @@ bool Shard::turn(Duration length) {
 
 std::size_t Shard::run_batch() {
   progress_.store(progress() + 1, std::memory_order_relaxed);
+  context_.activity.store(nullptr, std::memory_order_relaxed);
   std::size_t records = 0;
   if (port_.has_records()) {
     BlockQueue blocks;
@@ -166,6 +168,7 @@ void Shard::sleep() {
     batch_ = std::min(batch_, batch_after_sleep);
   }
   port_.announce_waking();
+  if (watchdog != nullptr) watchdog->on_waking();
   gather();
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "troupe/core/metrics.hpp"
+
 namespace troupe {
 
 net::Traffic net::shard_traffic() { return detail::service<detail::StreamHub>().traffic; }
@@ -26,6 +28,19 @@ std::optional<std::string> StreamHub::holds_shutdown(Instant /*deadline*/) const
   for (const Stream& stream : owned) count += stream.unsent_bytes() != 0 ? 1 : 0;
   if (count == 0) return std::nullopt;
   return fmt::format("{} connection(s) whose peer has not read all that was written", count);
+}
+
+void StreamHub::add_metrics(Metrics& into) const {
+  into.gauge("troupe_connections", "Open connections.", traffic.open);
+  into.counter("troupe_accepted_connections_total", "Clients accepted.", traffic.accepted);
+  into.counter("troupe_refused_connections_total", "Clients turned away at max_connections.",
+               traffic.refused);
+  into.counter("troupe_outgoing_connections_total", "Connections made.", traffic.connected);
+  into.counter("troupe_cut_off_connections_total", "Connections closed for not reading.",
+               traffic.cut_off);
+  into.counter("troupe_received_bytes_total", "Bytes read from connections.",
+               traffic.bytes_received);
+  into.counter("troupe_sent_bytes_total", "Bytes written to connections.", traffic.bytes_sent);
 }
 
 std::unique_ptr<OutputQueue> StreamHub::borrow_queue() {

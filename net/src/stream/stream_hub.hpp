@@ -18,6 +18,7 @@ class StreamHub final : public Service {
 
   void on_phase(Phase entered) override;
   std::optional<std::string> holds_shutdown(Instant deadline) const override;
+  void add_metrics(Metrics& into) const override;
 
   bool is_shutting_down() const { return phase_ != Phase::running; }
 

@@ -31,7 +31,11 @@ A* create_actor(Args&&... args) {
 }
 
 template <class A>
+inline constexpr Activity destruction_of{type_name<A>, "its destructor"};
+
+template <class A>
 void destroy_actor(void* object) noexcept {
+  here->activity.store(&destruction_of<A>, std::memory_order_relaxed);
   if constexpr (is_poolable<A>) {
     static_cast<A*>(object)->A::~A();
     deallocate(object, sizeof(A));
@@ -43,7 +47,10 @@ void destroy_actor(void* object) noexcept {
 template <class A, class M>
 constexpr auto lifecycle_handler() -> void (*)(Cell&) {
   if constexpr (Handles<A, M>) {
-    return [](Cell& cell) { handle<A, M>(cell, M{}, {}); };
+    return [](Cell& cell) {
+      here->activity.store(&activity_of<A, M>, std::memory_order_relaxed);
+      handle<A, M>(cell, M{}, {});
+    };
   } else {
     return nullptr;
   }
@@ -65,6 +72,7 @@ template <class A, class... Args>
 void build(Cell& cell, Args&&... args) noexcept {
   static_assert(std::derived_from<A, Actor<A>>, "an actor A must derive from troupe::Actor<A>");
   if (!begin_build(cell, actor_type<A>)) return;
+  here->activity.store(&construction_of<A>, std::memory_order_relaxed);
   A* object = nullptr;
   try {
     object = create_actor<A>(std::forward<Args>(args)...);

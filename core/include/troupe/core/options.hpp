@@ -18,6 +18,8 @@ struct Options {
   Delay shutdown_timeout = std::chrono::seconds{10};
   /// How many messages may wait for one actor before it fails with `MailboxOverflow`.
   std::uint32_t mailbox_limit = 1U << 20;
+  /// How long one handler may hold a shard before that is logged. `forever` turns the report off.
+  Delay stall_limit = std::chrono::seconds{1};
 };
 
 }  // namespace troupe

@@ -14,6 +14,7 @@
 namespace troupe {
 
 class Driver;
+class Metrics;
 
 namespace detail {
 
@@ -40,6 +41,8 @@ class Service {
     return std::nullopt;
   }
   [[nodiscard]] virtual bool needs_another_stopping_round() const { return false; }
+  /// Adds this shard's numbers to a snapshot. The shard's label is added afterwards.
+  virtual void add_metrics(Metrics& /*into*/) const {}
 };
 
 std::size_t new_service_index();

@@ -65,6 +65,10 @@ inline Extras& extras_of(Cell& cell) {
   return *cell.extras;
 }
 
+inline std::size_t waiting_messages(const Cell& cell) {
+  return cell.extras != nullptr ? cell.extras->mailbox.size() + cell.extras->stash.size() : 0;
+}
+
 /// Call it after the mailbox or the stash has grown or shrunk, to apply their limits.
 void weigh_mailbox(Cell& cell) noexcept;
 

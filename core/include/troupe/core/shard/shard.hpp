@@ -15,6 +15,8 @@
 
 namespace troupe::detail {
 
+class Watchdog;
+
 /// Makes this thread run as the shard of `context` for a while, or as no shard if that is null.
 class Entered {
  public:
@@ -53,6 +55,7 @@ class Shard {
   [[nodiscard]] Router& router() { return router_; }
   [[nodiscard]] JobDesk& jobs() { return jobs_; }
   [[nodiscard]] Phase phase() const { return round_.phase; }
+  [[nodiscard]] const std::vector<std::unique_ptr<Service>>& services() const { return services_; }
 
   /// Grows with each batch. Any thread may read it.
   [[nodiscard]] std::uint64_t progress() const { return progress_.load(std::memory_order_relaxed); }
@@ -64,6 +67,7 @@ class Shard {
     std::uint64_t sleeps = 0;
   };
   Counters counters;
+  Watchdog* watchdog = nullptr;
 
  private:
   friend Service* find_service(std::size_t);
