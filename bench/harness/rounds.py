@@ -10,6 +10,8 @@ from rows import Row
 CPUS = sorted(os.sched_getaffinity(0))
 # Runs are alike if the cache-line probes around them are within this factor of the row's median.
 ALIKE = 1.6
+# Where the target is to be level, a gap smaller than this either way is noise.
+TIE = 0.05
 # A socket needs longer than a mailbox to reach its pace.
 NETWORK_RUN_FACTOR = 3
 # A contender sits out the remaining rounds once it has taken this many times its share of a row.
@@ -40,13 +42,15 @@ class Result:
         return self.row.advantage(self.figure("troupe"), self.figure(self.peers[0]))
 
     @property
-    def met(self):
-        """None if there is no target, or nothing to judge it by."""
+    def verdict(self):
+        """Empty if there is no target, or nothing to judge it by."""
         if self.row.under and "troupe" in self.medians:
-            return self.figure("troupe") < self.row.under
-        if self.row.times_best_peer and self.ratio is not None:
-            return self.ratio >= self.row.times_best_peer
-        return None
+            return "met" if self.figure("troupe") < self.row.under else "MISSED"
+        if not self.row.times_best_peer or self.ratio is None:
+            return ""
+        if self.row.times_best_peer == 1 and abs(self.ratio - 1) < TIE:
+            return "tied"
+        return "met" if self.ratio >= self.row.times_best_peer else "MISSED"
 
 
 def run_alone(row, program, count):

@@ -7,6 +7,8 @@ import re
 from itertools import groupby
 from pathlib import Path
 
+from rounds import TIE
+
 HEADINGS = ["Unit", "Troupe", "Floor", "Peers, best first", "Ratio", "Target", "Note"]
 DETAILS = {"cpu_us": "server CPU", "p50_us": "p50", "p99_us": "p99"}
 
@@ -25,7 +27,7 @@ def target(result):
     if not row.under and not row.times_best_peer:
         return ""
     goal = f"under {row.under:g}" if row.under else f"{row.times_best_peer:g}x"
-    return goal + {True: " met", False: " MISSED", None: ""}[result.met]
+    return f"{goal} {result.verdict}".rstrip()
 
 
 def lines(result, label):
@@ -46,8 +48,9 @@ def lines(result, label):
 
 
 def score(results):
-    judged = [result.met for result in results if result.met is not None]
-    return f"{sum(judged)} of {len(judged)} targets met. Ratio: times better than the best peer."
+    count = [result.verdict for result in results].count
+    return (f"Targets: {count('met')} met, {count('tied')} tied within {TIE:.0%}, "
+            f"{count('MISSED')} missed. Ratio: times better than the best peer.")
 
 
 def as_text(results):

@@ -20,8 +20,8 @@ def takes(seconds, result=1000):
     return f"echo seconds {seconds}; echo result {result}"
 
 
-def judge(unit="ns", **scripts):
-    row = Row("Group", "work", "", unit, args={"count": 1000}, fixed=True, times_best_peer=2)
+def judge(unit="ns", goal=2, **scripts):
+    row = Row("Group", "work", "", unit, args={"count": 1000}, fixed=True, times_best_peer=goal)
     with tempfile.TemporaryDirectory() as folder:
         programs = [Program(name, Path(folder, name)) for name in scripts]
         for program in programs:
@@ -37,13 +37,17 @@ class Harness(unittest.TestCase):
             result = judge(unit, troupe=takes(1), floor=takes(0.5), slow=takes(9), quick=takes(3))
             self.assertEqual(result.peers, ["quick", "slow"])
             self.assertAlmostEqual(result.ratio, 3)
-            self.assertTrue(result.met)
+            self.assertEqual(result.verdict, "met")
 
     def test_a_loss_shows_in_the_table_and_the_chart(self):
         results = [judge(troupe=takes(2), peer=takes(1))]
         self.assertIn("0.500x  2x MISSED", table.as_text(results))
         fills = [shape.get("fill") for shape in ElementTree.fromstring(chart.as_svg(results))]
         self.assertIn(chart.BEHIND, fills)
+
+    def test_a_small_gap_is_a_tie_only_where_the_target_is_to_be_level(self):
+        for goal, peer, verdict in (1, 0.97, "tied"), (1, 0.9, "MISSED"), (2, 1.97, "MISSED"):
+            self.assertEqual(judge(goal=goal, troupe=takes(1), peer=takes(peer)).verdict, verdict)
 
     def test_a_wrong_result_or_a_crash_gives_a_failure_and_no_figure(self):
         result = judge(troupe=takes(1, result=999), peer=takes(1) + "; echo why >&2; exit 3")
@@ -53,7 +57,7 @@ class Harness(unittest.TestCase):
 
     def test_a_target_is_not_met_by_default_when_the_peers_decline(self):
         result = judge(troupe=takes(1), peer="exit 77")
-        self.assertEqual((result.failures, result.met), ([], None))
+        self.assertEqual((result.failures, result.verdict), ([], ""))
 
     def test_runs_with_an_unusual_cache_line_are_dropped(self):
         near, moved = ("near", [60, 62]), ("moved", [60, 450])
