@@ -84,6 +84,27 @@ void run_idle(Arguments args) {
   std::this_thread::sleep_for(std::chrono::milliseconds(50));
 }
 
+// Each client connects, has one message echoed, and leaves.
+void run_churn(Arguments args) {
+  const std::string text(2 * args["bytes"], 'x');
+  std::vector<Client> clients;
+  TimedLoad load(args);
+  for (bool has_time = true; has_time; clients.clear()) {
+    for (Count left = args["connections"]; left > 0; --left) {
+      const auto start = Clock::now();
+      clients.emplace_back(args["port"], text).send(start);
+    }
+    for (Client& client : clients) {
+      while (!client.receive()) {
+      }
+      close(client.socket());
+      has_time = load.answered(client.sent(), Clock::now());
+    }
+  }
+  load.finish(1);
+}
+
+const Workload churn{"churn", run_churn};
 const Workload echo{"echo", run_echo};
 const Workload idle{"idle", run_idle};
 

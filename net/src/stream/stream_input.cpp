@@ -61,7 +61,9 @@ bool Stream::is_held_back() {
   if (!is_accepted_ || hub_->is_shutting_down()) return false;
   if (is_backed_up()) return true;
   const Cell* actor = find_actor(consumer_);
-  if (actor == nullptr || !is_overloaded(*actor)) return false;
+  if (actor == nullptr) return false;
+  // An actor may be swamped just because its handler waits in `receive`.
+  if (!(reader_ ? is_overloaded(*actor) : actor->is_slowed)) return false;
   run_on_relief(extras());
   return true;
 }
