@@ -88,6 +88,7 @@ void unbuild(Cell& cell) noexcept {
 void finish(Cell& cell, const std::exception_ptr& error) noexcept {
   Company& company = this_company();
   unbuild(cell);
+  release_belongings(cell);  // those that it was given while it had no object
   if (cell.is_swamped) company.overload.on_caught_up(cell);
   if (error && !is_app(cell)) remember_failure(cell, error);
   const Id id = cell.id();
@@ -96,8 +97,11 @@ void finish(Cell& cell, const std::exception_ptr& error) noexcept {
   if (!extras) return;
 
   extras->mailbox.discard();
-  const bool is_unwatched = error && extras->watchers.empty() && !extras->was_killed;
-  while (Watcher* watcher = extras->watchers.pop_front()) watcher->on_ended(id, error);
+  bool is_unwatched = error && !extras->was_killed;
+  while (Watcher* watcher = extras->watchers.pop_front()) {
+    is_unwatched = is_unwatched && !watcher->reports_errors();
+    watcher->on_ended(id, error);
+  }
   if (is_unwatched && company.system.on_unwatched_failure) {
     company.system.on_unwatched_failure(error);
   }

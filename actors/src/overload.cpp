@@ -52,7 +52,7 @@ void Overload::on_relief(unsigned bottleneck) {
 
 void Overload::on_swamped(Cell& cell) {
   cell.is_swamped = true;
-  spread(cell.id(), begin_cause(cell.id()));
+  mark(cell, begin_cause(cell.id()));
 }
 
 void Overload::on_caught_up(Cell& cell) {
@@ -81,11 +81,19 @@ void Overload::end_cause(Cause cause) {
   tell_other_shards([cause] { this_company().overload.forget(cause); });
 }
 
-// Known here at once, and on other shards by way of the cause's, unless it has passed by then.
 void Overload::slow(Cell& sender, Cause cause) {
   sender.is_slowed = true;
   sender.strikes = 0;
-  const Id actor = sender.id();
+  mark(sender, cause);
+}
+
+void Overload::mark(const Cell& cell, Cause cause) {
+  mark(cell.id(), cause);
+  if (cell.extras != nullptr && cell.extras->alias) mark(cell.extras->alias, cause);
+}
+
+// Known here at once, and on other shards by way of the cause's, unless it has passed by then.
+void Overload::mark(Id actor, Cause cause) {
   if (cause.root.port() == here->port) {
     spread(actor, cause);
     return;

@@ -46,6 +46,8 @@ class Overload {
   Cause begin_cause(Id root);
   void end_cause(Cause cause);
   void slow(Cell& sender, Cause cause);
+  void mark(const Cell& cell, Cause cause);
+  void mark(Id actor, Cause cause);
   void spread(Id actor, Cause cause);
   void learn(Id actor, Cause cause);
   void forget(Cause cause);

@@ -32,6 +32,8 @@ class Watcher : public Link<Watcher> {
   virtual void on_started() noexcept {}
   /// `error` is null if the actor stopped of its own accord or on request.
   virtual void on_ended(Id actor, const std::exception_ptr& error) noexcept = 0;
+  /// Whether the program hears of a failure through this watcher.
+  [[nodiscard]] virtual bool reports_errors() const { return true; }
 
  protected:
   Watcher() = default;
@@ -57,8 +59,19 @@ struct Extras : Pooled {
   List<Watcher> watchers;
   std::unique_ptr<Supervision> supervision;
   std::exception_ptr error;  ///< why it is doomed
+  Id alias;                  ///< what senders know it by if they have only its key
   bool was_killed = false;
 };
+
+/// A target for records that find their actors on arrival. No actor has its generation.
+inline Id alias_id(std::uint32_t port, std::uint32_t slot = 0) {
+  return Id{port, slot % CellIndex::max_slots, (1U << Id::generation_bits) - 1};
+}
+
+/// Never slot 0, which is for topics: nothing may make their publishers wait.
+inline Id alias_of_key(std::uint32_t port, std::uint64_t hash) {
+  return alias_id(port, static_cast<std::uint32_t>(hash) | 1U);
+}
 
 inline Extras& extras_of(Cell& cell) {
   if (cell.extras == nullptr) cell.extras = new Extras;
