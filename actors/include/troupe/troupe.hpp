@@ -9,10 +9,14 @@
 #include <fmt/core.h>
 
 #include "troupe/actors/actor.hpp"
+#include "troupe/actors/keyed.hpp"
+#include "troupe/actors/recipient.hpp"
 #include "troupe/actors/ref.hpp"
 #include "troupe/actors/runtime.hpp"
 #include "troupe/actors/spawn.hpp"
+#include "troupe/actors/topic.hpp"
 #include "troupe/core/blocking.hpp"
+#include "troupe/core/blocking_object.hpp"
 #include "troupe/core/bytes.hpp"
 #include "troupe/core/errors.hpp"
 #include "troupe/core/log.hpp"
@@ -21,4 +25,5 @@
 #include "troupe/core/sleep.hpp"
 #include "troupe/core/task.hpp"
 #include "troupe/core/timeout.hpp"
+#include "troupe/core/when.hpp"
 #include "troupe/timers/timer_group.hpp"

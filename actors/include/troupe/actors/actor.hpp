@@ -6,10 +6,12 @@
 
 #include "troupe/actors/background.hpp"
 #include "troupe/actors/lifecycle.hpp"
+#include "troupe/actors/recipient.hpp"
 #include "troupe/actors/ref.hpp"
 #include "troupe/actors/reply.hpp"
 #include "troupe/actors/stage/offload.hpp"
 #include "troupe/actors/stage/tick.hpp"
+#include "troupe/actors/stage/watch.hpp"
 
 namespace troupe {
 namespace detail {
@@ -58,6 +60,15 @@ class Actor {
   Timer every(Delay interval, M message, Periodic options = {}) {
     return timer_for(std::move(message)).start_every(interval.length(), options);
   }
+
+  /// `Stopped` arrives once when `other` has ended, or soon if it has already. Watching twice is
+  /// the same as once.
+  void watch(const Address auto& other) {
+    detail::begin_watch(cell("watch()"), other.id(), &detail::handle_stopped<A>);
+  }
+
+  /// No `Stopped` arrives for `other` after this, not even one that is already waiting.
+  void unwatch(const Address auto& other) { detail::end_watch(cell("unwatch()"), other.id()); }
 
   /// See `troupe::start`.
   template <class Work>

@@ -4,6 +4,8 @@
 
 #include <exception>
 
+#include "troupe/core/id.hpp"
+
 namespace troupe {
 
 /// The first message, right after the constructor.
@@ -12,6 +14,12 @@ struct Started {};
 /// The last message after a stop. At shutdown, others may follow while every actor says goodbye.
 /// An actor that fails or is killed does not get it: only its destructor runs.
 struct Stopping {};
+
+/// An actor that this one watches has ended for good. It follows all that the actor sent.
+struct Stopped {
+  Id who;
+  std::exception_ptr error;  ///< null unless it failed or was killed
+};
 
 /// An offloaded job threw. An actor that does not handle this fails with that error.
 struct JobFailed {

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include "troupe/actors/stage/keyed.hpp"
+
+namespace troupe {
+
+/// The address of whichever actor has one key. It is copyable, and its calls mean what a `Ref`'s
+/// do. The key is looked up as each message arrives, so there is always an actor to take it.
+template <class A, class Key>
+class KeyedRef {
+ public:
+  KeyedRef(const detail::KeyspaceHandle& keyspace, Key&& key)
+      : keyspace_(keyspace), key_(std::move(key)), hash_(detail::spread_hash(key_)) {}
+
+  template <class M>
+  void send(M&& message) const& {
+    post<detail::Tell<A, std::decay_t<M>>>(key_, std::forward<M>(message));
+  }
+  template <class M>
+  void send(M&& message) && {
+    post<detail::Tell<A, std::decay_t<M>>>(std::move(key_), std::forward<M>(message));
+  }
+
+  template <class M>
+  Push push(M&& message, Delay limit = default_push_limit) const {
+    send(std::forward<M>(message));
+    return {alias(), &detail::activity_of<A, std::decay_t<M>>, limit.length()};
+  }
+
+  /// It also fails with `LimitReached`, and with the exception of an actor that could not start.
+  template <class M, class Message = std::decay_t<M>, class Receiver = A>
+  Future<detail::Answer<Receiver, Message>> ask(M&& message,
+                                                Delay limit = default_ask_limit) const {
+    return request<detail::Ask<A, Message>>(limit, std::forward<M>(message));
+  }
+
+  /// The actor that has the key now, started if need be: to watch it, or to get a `Recipient`.
+  Future<Ref<A>> resolve(Delay limit = default_ask_limit) const {
+    return request<detail::Resolve<A>>(limit);
+  }
+
+  /// Stops the actor, if there is one, after the caller's earlier messages.
+  void stop() const { post<detail::StopByKey>(key_); }
+
+  [[nodiscard]] const Key& key() const { return key_; }
+  [[nodiscard]] unsigned shard() const { return alias().shard(); }
+
+ private:
+  [[nodiscard]] detail::Directory& directory() const { return keyspace_->directory_for(hash_); }
+  [[nodiscard]] Id alias() const { return keyspace_->alias_for(hash_); }
+
+  template <class Step, class K, class... Args>
+  void post(K&& key, Args&&... args) const {
+    using Call = detail::KeyedCall<Key, Step>;
+    detail::post<Call>(Call::type(), alias(), &directory(), hash_, std::forward<K>(key),
+                       Step{std::forward<Args>(args)...});
+  }
+
+  template <class Step, class... Args>
+  auto request(Delay limit, Args&&... args) const {
+    detail::shard_context("ask()");
+    if (detail::is_alias_of_running_actor(alias())) [[unlikely]] {
+      const detail::KeyEntry* entry = directory().find(hash_, key_);
+      if (entry != nullptr) detail::check_ask(entry->actor(), Step::activity);
+    }
+    decltype(Step::promise) promise;
+    auto future = promise.make_future(Step::activity, limit.length());
+    post<Step>(key_, std::forward<Args>(args)..., std::move(promise));
+    return future;
+  }
+
+  detail::KeyspaceHandle keyspace_;
+  Key key_;
+  std::uint64_t hash_;
+};
+
+/// One `A(key, args...)` for each key, started by its first message, on the shard that its hash
+/// picks. Messages that wait for an actor when it stops or fails go, in order, to a fresh one.
+///
+/// It is a handle: make it on a shard, and use copies on any thread. Like other actors, these live
+/// until they stop, whatever becomes of the handles. `Key` needs `std::hash` and `==`.
+template <class A, class Key>
+class Keyed {
+  static_assert(!detail::Borrowing<Key>, "a key must be a value: not a view or a pointer");
+
+ public:
+  Keyed() : Keyed(KeyedOptions{}) {}
+
+  /// Each actor gets copies of `args`, which are read from several shards at once.
+  template <class... Args>
+  explicit Keyed(const KeyedOptions& options, Args&&... args)
+      : keyspace_(detail::make_keyed_factory<A, Key>(std::forward<Args>(args)...), options) {}
+
+  template <class Arg, class... Args>
+    requires(!std::same_as<std::decay_t<Arg>, KeyedOptions> &&
+             !std::same_as<std::decay_t<Arg>, Keyed>)
+  explicit Keyed(Arg&& arg, Args&&... args)
+      : Keyed(KeyedOptions{}, std::forward<Arg>(arg), std::forward<Args>(args)...) {}
+
+  KeyedRef<A, Key> operator[](Key key) const { return {keyspace_, std::move(key)}; }
+
+  /// How many keys have an actor, as of a moment ago.
+  [[nodiscard]] std::size_t size() const { return keyspace_.key_count(); }
+
+ private:
+  detail::KeyspaceHandle keyspace_;
+};
+
+}  // namespace troupe
