@@ -18,13 +18,13 @@ struct HeldPublication {
   }
 
   SharedPublication publication;
-  Reader reader;
+  TopicReader reader;
   std::uint32_t life;
 };
 
 constexpr Activity held_publication{"a subscriber", "a publication"};
 
-void hold_publication(Cell& cell, const SharedPublication& publication, Reader reader) {
+void hold_publication(Cell& cell, const SharedPublication& publication, TopicReader reader) {
   turn_away(*LooseRecord<HeldPublication>{
       record_type<HeldPublication, &HeldPublication::run, held_publication, RecordKind::event>,
       cell.id(),
@@ -33,7 +33,7 @@ void hold_publication(Cell& cell, const SharedPublication& publication, Reader r
 
 }  // namespace
 
-bool Roster::add(Cell& cell, Reader reader) {
+bool Roster::add(Cell& cell, TopicReader reader) {
   const auto [entry, is_new] = subscriptions_.try_emplace(cell.id().bits(), *this, places_.size());
   if (!is_new) return false;
   places_.push_back({&cell, reader});

@@ -46,7 +46,7 @@ class Roster : public std::enable_shared_from_this<Roster> {
       : port(of_port), next(std::move(older)) {}
 
   /// Returns false if the actor is there already.
-  bool add(Cell& cell, Reader reader);
+  bool add(Cell& cell, TopicReader reader);
   void remove(Id subscriber);
   void clear();
   /// Only for code that the loop calls directly.
@@ -67,7 +67,7 @@ class Roster : public std::enable_shared_from_this<Roster> {
 
   struct Place {
     Cell* cell;  // null once it has left
-    Reader reader;
+    TopicReader reader;
   };
 
   void tidy();

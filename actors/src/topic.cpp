@@ -43,7 +43,7 @@ constexpr Activity publishing{"", "a publication"};
 // Counts in its roster's size from the start, and no longer if it comes to nothing.
 class Application {
  public:
-  Application(std::shared_ptr<Roster> roster, Id subscriber, Reader reader)
+  Application(std::shared_ptr<Roster> roster, Id subscriber, TopicReader reader)
       : roster_(std::move(roster)), subscriber_(subscriber), reader_(reader) {
     roster_->size.fetch_add(1, std::memory_order_relaxed);
     const Cell* cell = subscriber.port() == here->port ? find_actor(subscriber) : nullptr;
@@ -63,7 +63,7 @@ class Application {
  private:
   std::shared_ptr<Roster> roster_;
   Id subscriber_;
-  Reader reader_;
+  TopicReader reader_;
   std::optional<std::uint32_t> life_;  // of an actor that asks for itself, and may then restart
 };
 
@@ -95,7 +95,7 @@ Future<> change_roster(Id subscriber, Change change) {
 
 std::shared_ptr<TopicState> make_topic() { return std::make_shared<TopicState>(); }
 
-Future<> subscribe(TopicState& topic, Id subscriber, Reader reader) {
+Future<> subscribe(TopicState& topic, Id subscriber, TopicReader reader) {
   shard_context("subscribe()");
   return change_roster(subscriber,
                        Application{topic.roster_on(subscriber.port()), subscriber, reader});

@@ -29,7 +29,7 @@ struct PublicationOf final : Publication {
 };
 
 /// How a subscriber takes publications. It is only called by the loop, while the gate is open.
-struct Reader {
+struct TopicReader {
   void (*read)(Cell&, const Publication&, const void* context);
   const void* context;
 };
@@ -65,7 +65,7 @@ void copy_publication(Cell& cell, const Publication& publication, const void* in
 }
 
 std::shared_ptr<TopicState> make_topic();
-Future<> subscribe(TopicState& topic, Id subscriber, Reader reader);
+Future<> subscribe(TopicState& topic, Id subscriber, TopicReader reader);
 Future<> unsubscribe(TopicState& topic, Id subscriber);
 /// Takes over the publication's first share.
 void publish(Publication& publication);
