@@ -14,15 +14,18 @@ Reactor::~Reactor() {
 }
 
 bool Reactor::wait(std::optional<std::chrono::nanoseconds> timeout) {
+  if (next_ready_ < gathered_) return true;
   ready_.erase(ready_.begin(), ready_.begin() + static_cast<std::ptrdiff_t>(next_ready_));
   next_ready_ = 0;
   gather(ready_.empty() ? timeout : std::chrono::nanoseconds{});
+  gathered_ = ready_.size();
   return !ready_.empty();
 }
 
 std::size_t Reactor::dispatch() {
-  const std::size_t count = std::min(ready_.size() - next_ready_, max_events);
-  for (std::size_t done = 0; done < count; ++done) {
+  const std::size_t limit = std::min(ready_.size() - next_ready_, max_events);
+  std::size_t count = 0;
+  for (bytes_dispatched_ = 0; count < limit && bytes_dispatched_ < max_bytes; ++count) {
     Source& source = *ready_[next_ready_++];
     const Interest ready = std::exchange(source.ready, 0);
     if ((ready & source.registered & ~source.wanted) != 0) change_interest(source, source.wanted);

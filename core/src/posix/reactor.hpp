@@ -37,7 +37,9 @@ class Reactor : public PosixDriver {
   using Interest = std::uint8_t;
   static constexpr Interest readable = 1;
   static constexpr Interest writable = 2;
-  static constexpr std::size_t max_events = 256;  // for one dispatch
+  // For one dispatch. So little input is still in the cache when it is handled and answered.
+  static constexpr std::size_t max_events = 256;
+  static constexpr std::size_t max_bytes = std::size_t{128} * 1024;
 
   struct Source : IoChannel {
     Interest wanted = 0;
@@ -86,6 +88,8 @@ class Reactor : public PosixDriver {
 
   std::vector<Source*> ready_;
   std::size_t next_ready_ = 0;
+  std::size_t gathered_ = 0;  // how much of `ready_` is served before the system is asked again
+  std::size_t bytes_dispatched_ = 0;
   // Streams use only its start, and pages that are never touched cost nothing.
   std::unique_ptr<ReadBuffer> read_buffer_ = std::make_unique_for_overwrite<ReadBuffer>();
 };

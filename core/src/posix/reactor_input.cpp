@@ -56,6 +56,7 @@ void Reactor::receive_once(Source& source) {
                             ? ::recv(descriptor, buffer, read_bytes, 0)
                             : ::read(descriptor, buffer, read_bytes);
   if (count > 0) {
+    bytes_dispatched_ += static_cast<std::size_t>(count);
     source.observer->on_received({buffer, static_cast<std::size_t>(count)});
   } else if (count == 0) {
     end_input(source, {});
