@@ -67,7 +67,7 @@ std::optional<Address> Connection::local_address() const {
   return address_of_stream(stream_, &Driver::local_endpoint);
 }
 
-void Connection::set_reader(Id actor, std::unique_ptr<detail::Reader> reader) {
+void Connection::set_reader(Id actor, std::unique_ptr<detail::StreamReader> reader) {
   bound()->set_reader(actor, std::move(reader));
 }
 

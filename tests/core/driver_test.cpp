@@ -80,6 +80,7 @@ TEST_F(Drivers, ServeHundredsOfStreamsThatAreReadyAtOnce) {
     client->send("ping");
     server->send("pong");
   }
+  for (int polls = 0; polls < 100; ++polls) driver->wait(0ns);
   for (auto [client, server] : pairs) {
     run_until([&] { return server->received == "ping" && client->received == "pong"; });
   }

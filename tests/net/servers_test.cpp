@@ -88,8 +88,8 @@ TEST(Servers, NameAPortInUseAndFreeItWhenDestroyed) {
 TEST(Servers, TurnClientsAwayAtTheirCapAndSaySoOnce) {
   const CapturedLog log;
   run({.shards = 2}, []() -> Task<> {
-    const net::ServeOptions options{.address = any_port, .max_connections = 1};
-    auto server = co_await net::serve<Mirror>(options);
+    auto server = co_await net::serve<Mirror>(
+        {.address = any_port, .max_connections = 1, .connection = {.idle_timeout = 5min}});
     net::Connection first = co_await net::connect(server.address());
     for (int count = 0; count < 3; ++count) {
       net::Connection refused = co_await net::connect(server.address());

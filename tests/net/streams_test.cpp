@@ -1,6 +1,7 @@
 // What a connection delivers, and in what order.
 
 #include "stream_aids.hpp"
+#include "troupe/core/random.hpp"
 
 namespace {
 namespace streams_test {
@@ -145,6 +146,56 @@ TEST(Streams, GatherATurnsWritesInOrderWhetherCopiedOrShared) {
     EXPECT_TRUE(co_await receive_text(server) == text.view());
     EXPECT_EQ(net::shard_traffic().bytes_sent, text.size());
     EXPECT_EQ(net::shard_traffic().bytes_received, text.size());
+  });
+}
+
+/// Writes `text` in pieces of random size, with random waits, and then ends its output.
+Task<> write_fitfully(net::Connection& to, Bytes text, Random random) {
+  while (!text.empty()) {
+    const Bytes piece = text.slice(0, random.below(1U << random.below(18)));
+    text.remove_prefix(piece.size());
+    random.chance(0.5) ? to.write(piece) : to.write(piece.view());
+    if (random.chance(0.3)) co_await yield();
+    if (random.chance(0.1)) co_await to.drained(patience);
+  }
+  to.shutdown_write();
+}
+
+/// Echoes lines, while pausing, suspending and replacing its reader at random.
+class Fidget : public Actor<Fidget> {
+ public:
+  struct Resume {};
+  Fidget(net::Connection peer, Random random) : peer_(std::move(peer)), random_(random) {
+    peer_.read(self(), net::Lines{});
+  }
+  Task<> on(net::Line line) {
+    if (random_.chance(0.02)) peer_.read(self(), net::Lines{});
+    if (random_.chance(0.02)) co_await yield();
+    if (random_.chance(0.005)) {
+      peer_.pause_reading();
+      after(random_.between(0us, 100us), Resume{});
+    }
+    peer_.write(line.bytes());
+    peer_.write("\n");
+  }
+  void on(Resume) { peer_.resume_reading(); }
+  void on(net::Closed) { stop(); }
+
+ private:
+  net::Connection peer_;
+  Random random_;
+};
+
+TEST(Streams, CarryEveryByteHoweverBothSidesStopAndStart) {
+  run({.shards = 2}, []() -> Task<> {
+    const Bytes text{numbered_lines(3000)};
+    for (unsigned seed = 0; seed < 8; ++seed) {
+      auto [client, server] = co_await connected_ends({.write_limit = 100'000});
+      spawn_on<Fidget>(seed % 2, std::move(server), Random{seed});
+      const auto [echoed, nothing] =
+          co_await when_all(receive_text(client), write_fitfully(client, text, Random{seed}));
+      EXPECT_TRUE(echoed == text.view()) << "seed " << seed;
+    }
   });
 }
 

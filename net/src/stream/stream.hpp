@@ -70,7 +70,7 @@ class Stream final : public IoObserver, public Deferred, public Link<Stream> {
 
   // stream_delivery.cpp
 
-  void set_reader(Id actor, std::unique_ptr<Reader> reader);
+  void set_reader(Id actor, std::unique_ptr<StreamReader> reader);
   static Task<> pull(StreamRef stream, Framing& framing);
 
   // stream_output.cpp
@@ -172,8 +172,8 @@ class Stream final : public IoObserver, public Deferred, public Link<Stream> {
   StreamHub* hub_ = nullptr;
   StreamRef hub_membership_;
   IoChannel* channel_ = nullptr;
-  Id consumer_;                     // the actor that reads or receives
-  std::unique_ptr<Reader> reader_;  // null if it receives
+  Id consumer_;                           // the actor that reads or receives
+  std::unique_ptr<StreamReader> reader_;  // null if it receives
   ByteBuffer inbox_;
   std::unique_ptr<OutputQueue> output_;  // borrowed from the hub while it holds anything
   std::unique_ptr<Extras> extras_;

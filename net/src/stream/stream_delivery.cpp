@@ -31,7 +31,7 @@ class StreamEvent {
   std::uint32_t reader_number_;
 };
 
-void Stream::set_reader(Id actor, std::unique_ptr<Reader> reader) {
+void Stream::set_reader(Id actor, std::unique_ptr<StreamReader> reader) {
   if (actor.port() != port_ || !actor) {
     throw Misuse("read() needs an actor on this shard: move the Connection to the actor instead");
   }

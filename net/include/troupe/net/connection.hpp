@@ -104,7 +104,7 @@ class Connection {
 
  private:
   const detail::StreamRef& bound() const;
-  void set_reader(Id actor, std::unique_ptr<detail::Reader> reader);
+  void set_reader(Id actor, std::unique_ptr<detail::StreamReader> reader);
 
   detail::StreamRef stream_;
 };

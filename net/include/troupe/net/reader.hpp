@@ -33,7 +33,7 @@ class Framing {
   const bool is_bounded;
 };
 
-class Reader : public Framing {
+class StreamReader : public Framing {
  public:
   using Framing::Framing;
   virtual void deliver_closed(net::Closed closed) = 0;
@@ -43,9 +43,9 @@ class Reader : public Framing {
 
 /// Its calls come inside a step of the actor.
 template <class A, class F>
-class ActorReader final : public Reader {
+class ActorReader final : public StreamReader {
  public:
-  explicit ActorReader(F&& framer) : Reader(BoundsItsInput<F>), framer_(std::move(framer)) {}
+  explicit ActorReader(F&& framer) : StreamReader(BoundsItsInput<F>), framer_(std::move(framer)) {}
 
   bool next(net::Input& input) override {
     Framed<F> message = framer_.next(input);
