@@ -1,6 +1,8 @@
 # How the folders of tests/ become CTest tests.
 
-find_package(GTest REQUIRED)
+if(NOT TARGET GTest::gmock)
+  find_package(GTest REQUIRED)
+endif()
 
 # Parsing GoogleTest and the standard library is most of the time that a test file takes to compile.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
@@ -27,7 +29,10 @@ if(WIN32)
 elseif(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   set(TROUPE_DRIVERS epoll poll)
 else()
-  set(TROUPE_DRIVERS kqueue poll)
+  set(TROUPE_DRIVERS poll)
+endif()
+if("kqueue" IN_LIST TROUPE_FEATURES)
+  list(APPEND TROUPE_DRIVERS kqueue)
 endif()
 if("liburing" IN_LIST TROUPE_FEATURES)
   include(CheckSourceRuns)
@@ -107,7 +112,7 @@ endfunction()
 
 # Each file must fail to compile, with the text that its first line gives as `// error: TEXT`.
 function(troupe_compile_error_tests folder)
-  if(TROUPE_SANITIZE)
+  if(TROUPE_SANITIZE OR CMAKE_CROSSCOMPILING)
     return()
   endif()
   troupe_glob(sources ${folder}/*.cpp)

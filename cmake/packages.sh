@@ -9,6 +9,8 @@ sanitizer_packages="clang-19 libclang-rt-19-dev llvm-19"
 lint_packages="clang-19 libclang-rt-19-dev clang-format-19 clang-tidy-19 git"
 bench_packages="python3 libcaf-dev libuv1-dev libasio-dev"
 bench_runtime_packages="erlang-base node-ws"
+cross_packages="$actor_packages libboost-dev libutfcpp-dev"
+windows_packages="$cross_packages clang-19 lld-19 g++-mingw-w64-x86-64-posix googletest wine wine64"
 packaging_packages="dpkg-dev file git pkg-config"
 
 # Prints the compiler that CMake will choose, if there is a good one.

@@ -3,7 +3,8 @@
 namespace troupe::detail {
 
 std::unique_ptr<Driver> make_system_driver(DriverKind kind) {
-  return kind == DriverKind::automatic || kind == DriverKind::poll ? make_poll_driver() : nullptr;
+  if (kind == DriverKind::automatic || kind == DriverKind::kqueue) return make_kqueue_driver();
+  return kind == DriverKind::poll ? make_poll_driver() : nullptr;
 }
 
 }  // namespace troupe::detail

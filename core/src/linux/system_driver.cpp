@@ -11,6 +11,8 @@ std::unique_ptr<Driver> make_system_driver(DriverKind kind) {
       return make_uring_driver();
     case DriverKind::poll:
       return make_poll_driver();
+    case DriverKind::kqueue:
+      return make_kqueue_driver();
     default:
       return nullptr;
   }

@@ -9,7 +9,7 @@
 #include <limits>
 
 #include "posix/signal_pipes.hpp"
-#include "posix/socket_address.hpp"
+#include "sockets/socket_address.hpp"
 #include "posix/system_calls.hpp"
 
 namespace troupe::detail {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "posix/socket_address.hpp"
+#include "sockets/socket_address.hpp"
 #include "posix/system_calls.hpp"
 
 namespace troupe::detail {

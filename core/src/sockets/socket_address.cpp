@@ -1,18 +1,10 @@
-#include "posix/socket_address.hpp"
-
-#include <arpa/inet.h>
-#include <net/if.h>
-#include <netdb.h>
-#include <netinet/in.h>
-#include <sys/un.h>
+#include "sockets/socket_address.hpp"
 
 #include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <cstring>
 #include <memory>
-
-#include "posix/system_calls.hpp"
 
 namespace troupe {
 namespace detail {
@@ -30,15 +22,6 @@ Specific load_address(const SocketAddress& address) {
   std::memcpy(&specific, &address.storage, sizeof specific);
   return specific;
 }
-
-class LookupErrors final : public std::error_category {
- public:
-  const char* name() const noexcept override { return "name lookup"; }
-  std::string message(int code) const override { return ::gai_strerror(code); }
-  std::error_condition default_error_condition(int /*code*/) const noexcept override {
-    return std::errc::host_unreachable;
-  }
-};
 
 }  // namespace
 
@@ -60,7 +43,7 @@ SocketAddress::SocketAddress(const Endpoint& endpoint) {
     sockaddr_un local{};
     local.sun_family = AF_UNIX;
     if (endpoint.path.size() >= sizeof local.sun_path) {
-      throw std::system_error(error_from(ENAMETOOLONG),
+      throw std::system_error(std::make_error_code(std::errc::filename_too_long),
                               "a Unix socket's path has at most " +
                                   std::to_string(sizeof local.sun_path - 1) + " bytes");
     }
@@ -92,13 +75,11 @@ std::optional<Endpoint> SocketAddress::to_endpoint() const {
 }
 
 std::vector<Endpoint> look_up_name(const std::string& host) {
-  static const LookupErrors lookup_errors;
   addrinfo hints{};
   hints.ai_socktype = SOCK_STREAM;
   addrinfo* first = nullptr;
   if (const int code = ::getaddrinfo(host.c_str(), nullptr, &hints, &first); code != 0) {
-    const auto error = code == EAI_SYSTEM ? last_error() : std::error_code{code, lookup_errors};
-    throw std::system_error(error, "cannot look up '" + host + "'");
+    throw std::system_error(lookup_error(code), "cannot look up '" + host + "'");
   }
   const std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)> list{first, &::freeaddrinfo};
   std::vector<Endpoint> found;

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <sys/socket.h>
-
 #include <optional>
 #include <string>
+#include <system_error>
 #include <vector>
 
+#include "socket_headers.hpp"  // from posix/ or windows/
 #include "troupe/core/endpoint.hpp"
 
 namespace troupe::detail {
@@ -26,5 +26,8 @@ struct SocketAddress {
 
 /// A `NameLookup` that asks the system's resolver.
 std::vector<Endpoint> look_up_name(const std::string& host);
+
+/// What `getaddrinfo` means by the code that it has just returned. Each system defines this.
+std::error_code lookup_error(int code);
 
 }  // namespace troupe::detail
