@@ -29,14 +29,13 @@ TEST_F(Drivers, LoseNoWakeWhetherItComesBeforeOrDuringTheWait) {
     for (int round = 1; round <= rounds; ++round) {
       asked = round;
       driver->wake();
-      answered.wait(round - 1);
+      while (answered != round) std::this_thread::yield();
     }
   }};
   while (answered != rounds) {
     driver->wait(std::nullopt);
     driver->dispatch();
     answered = asked.load();
-    answered.notify_one();
   }
   waker.join();
 }

@@ -9,8 +9,8 @@
 #include <limits>
 
 #include "posix/signal_pipes.hpp"
-#include "sockets/socket_address.hpp"
 #include "posix/system_calls.hpp"
+#include "sockets/socket_address.hpp"
 
 namespace troupe::detail {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "sockets/socket_address.hpp"
 #include "posix/system_calls.hpp"
+#include "sockets/socket_address.hpp"
 
 namespace troupe::detail {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "posix/reactor.hpp"
-#include "sockets/socket_address.hpp"
 #include "posix/system_calls.hpp"
+#include "sockets/socket_address.hpp"
 
 namespace troupe::detail {
 

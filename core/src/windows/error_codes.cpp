@@ -83,7 +83,8 @@ class WindowsErrors final : public std::error_category {
 
 std::error_code error_from(DWORD number) {
   static const WindowsErrors windows_errors;
-  return number == 0 ? std::error_code{} : std::error_code{static_cast<int>(number), windows_errors};
+  return number == 0 ? std::error_code{}
+                     : std::error_code{static_cast<int>(number), windows_errors};
 }
 
 std::error_code lookup_error(int code) { return error_from(code); }

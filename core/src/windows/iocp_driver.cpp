@@ -27,7 +27,9 @@ bool IocpDriver::wait(std::optional<std::chrono::nanoseconds> timeout) {
                                     &packet_count_, limit_ms, FALSE) == FALSE) {
     packet_count_ = 0;
   }
-  const auto is_wake = [](const OVERLAPPED_ENTRY& packet) { return packet.lpOverlapped == nullptr; };
+  const auto is_wake = [](const OVERLAPPED_ENTRY& packet) {
+    return packet.lpOverlapped == nullptr;
+  };
   packet_count_ =
       std::remove_if(packets_.data(), packets_.data() + packet_count_, is_wake) - packets_.data();
   has_completions_ = packet_count_ != 0;

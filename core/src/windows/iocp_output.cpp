@@ -41,9 +41,9 @@ IoChannel& IocpDriver::connect(const Endpoint& remote, IoObserver& observer) {
   Handle socket = open_bound_socket({.family = remote.family}, HandleKind::stream);
   const auto connect = extension<LPFN_CONNECTEX>(socket, WSAID_CONNECTEX);
   if (connect == nullptr) throw std::system_error(last_error());
-  auto attempt = std::make_unique<Attempt>(Attempt{
-      object_of(port_), own_object(::CreateEventW(nullptr, TRUE, FALSE, nullptr),
-                                   HandleKind::foreign, "cannot make an event")});
+  auto attempt = std::make_unique<Attempt>(
+      Attempt{object_of(port_), own_object(::CreateEventW(nullptr, TRUE, FALSE, nullptr),
+                                           HandleKind::foreign, "cannot make an event")});
   const HANDLE event = object_of(attempt->event);
 
   Channel& channel = add_channel(std::move(socket), observer);

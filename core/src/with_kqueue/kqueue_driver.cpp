@@ -69,7 +69,19 @@ class KqueueDriver final : public Reactor {
     for (int index = 0; index < count; ++index) {
       const Event& event = events_[index];
       if (event.filter == EVFILT_USER) continue;
-      report(*static_cast<Source*>(event.udata), event.filter == EVFILT_READ ? readable : writable);
+      auto& source = *static_cast<Source*>(event.udata);
+      if ((event.flags & EV_EOF) != 0) note_socket_error(source, event);
+      report(source, event.filter == EVFILT_READ ? readable : writable);
+    }
+  }
+
+  /// The event carries a socket's error, and libkqueue takes it out of the socket to do so. It
+  /// waits in `slot` until the input that came before it has been read.
+  static void note_socket_error(Source& source, const Event& event) {
+    if (source.handle.kind() != HandleKind::stream) return;
+    if (event.fflags != 0) source.slot = event.fflags;
+    if (source.connecting || (event.filter == EVFILT_READ && event.data == 0)) {
+      source.failure = static_cast<std::int16_t>(source.slot);
     }
   }
 
