@@ -16,7 +16,7 @@ endfunction()
 
 bench_program(load)
 bench_program(floor)
-bench_program(troupe troupe::net)
+bench_program(troupe troupe::net troupe::sim)
 if(TARGET troupe::cluster)
   target_link_libraries(bench_troupe PRIVATE troupe::cluster)
 endif()

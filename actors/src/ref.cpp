@@ -105,7 +105,8 @@ std::exception_ptr reply_dropped(const Activity& activity) noexcept {
 
 std::string describe_actor(std::string_view type, Id actor) {
   if (!actor) return fmt::format("{}#none", type);
-  return fmt::format("{}#{}.{}.{}", type, actor.shard(), actor.slot(), actor.generation());
+  return fmt::format("{}#{}.{}.{}", type, actor.shard(), actor.slot(),
+                     ShardGroup::shown_generation(actor));
 }
 
 }  // namespace troupe::detail

@@ -48,6 +48,7 @@ troupe::Task<> app(Arguments args) {
 }
 
 const Workload workload{"big", in_service<app>};
+const Workload under_simulation{"simulated_big", simulated<app>};
 
 }  // namespace
 }  // namespace bench::big

@@ -47,6 +47,7 @@ troupe::Task<> app(Arguments args) {
 }
 
 const Workload workload{"ring", in_service<app>};
+const Workload under_simulation{"simulated_ring", simulated<app>};
 
 }  // namespace
 }  // namespace bench::ring

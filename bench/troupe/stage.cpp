@@ -1,6 +1,7 @@
 #include "stage.hpp"
 
 #include <troupe/net.hpp>
+#include <troupe/sim.hpp>
 
 namespace bench::stage {
 namespace {
@@ -26,4 +27,9 @@ troupe::Task<> serve(Arguments args, App app) {
 void bench::run_in_service(Arguments args, App app) {
   troupe::run({.shards = static_cast<unsigned>(args["shards"])},
               [&] { return stage::serve(args, app); });
+}
+
+void bench::simulate_service(Arguments args, App app) {
+  troupe::simulate({.shards = static_cast<unsigned>(args["shards"]), .turn_limit = UINT64_MAX},
+                   [&] { return stage::serve(args, app); });
 }

@@ -23,6 +23,14 @@ void in_service(Arguments args) {
   run_in_service(args, kApp);
 }
 
+// The same under simulation. Stopwatches still measure real time.
+void simulate_service(Arguments args, App app);
+
+template <App kApp>
+void simulated(Arguments args) {
+  simulate_service(args, kApp);
+}
+
 // The nth actor of a group goes to this shard.
 inline unsigned shard_for(Count nth) { return static_cast<unsigned>(nth % troupe::shard_count()); }
 

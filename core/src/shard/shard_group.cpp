@@ -15,7 +15,7 @@ namespace {
 // The ports of one runtime. The first bank stays unused, so that the default id names nobody.
 struct Bank {
   std::atomic<bool> is_taken = false;
-  std::uint32_t next_generation = 0;
+  std::atomic<std::uint32_t> next_generation = 0;
 };
 
 constinit std::array<Bank, 1U << (Id::port_bits - Id::shard_bits)> banks;
@@ -59,6 +59,11 @@ ShardGroup::~ShardGroup() {
   Bank& bank = banks[first_port_ / max_shards];
   bank.next_generation = (last_generation_ / generation_stride + 1) * generation_stride;
   bank.is_taken = false;
+}
+
+std::uint32_t ShardGroup::shown_generation(Id id) {
+  const std::uint32_t first = banks[id.port() / max_shards].next_generation;
+  return id.generation() >= first ? id.generation() - first : id.generation();
 }
 
 void ShardGroup::note_generation_used(std::uint32_t generation) {

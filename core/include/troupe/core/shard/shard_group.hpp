@@ -25,6 +25,8 @@ class ShardGroup {
 
   /// Later than that of any id which an earlier holder of these ports gave out.
   [[nodiscard]] std::uint32_t first_generation() const { return first_generation_; }
+  /// Counted from the start of the runtime that holds its port, so that it repeats in a replay.
+  static std::uint32_t shown_generation(Id id);
   void note_generation_used(std::uint32_t generation);
 
  private:
