@@ -17,6 +17,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+# In a unity build GCC takes every source for a header, and so objects to file-local types in frames.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 if(TROUPE_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -37,7 +37,7 @@ class Stream final : public IoObserver, public Deferred, public Link<Stream> {
  public:
   /// `dialled` is null for an accepted connection.
   Stream(Handle socket, std::shared_ptr<StreamSettings> settings, const net::Address* dialled);
-  ~Stream();
+  virtual ~Stream();
 
   // stream.cpp
 
