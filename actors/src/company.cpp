@@ -53,8 +53,7 @@ void Company::free_cell(Cell& cell) {
   constexpr std::uint32_t last_generation = (1U << Id::generation_bits) - 1;
   const Id old = cell.id();
   const Id next{old.port(), old.slot(), old.generation() + 1};
-  cell = Cell{.gate = next.bits(), .life = cell.life};
-  cell.close();
+  cell = Cell{.gate = next.bits() ^ Cell::closed_bit, .life = cell.life, .is_closed = true};
   // The last generation is never lent: the slot has retired.
   if (next.generation() == last_generation) return;
   if (next.generation() % ShardGroup::generation_stride == 0) {
@@ -74,6 +73,7 @@ void Company::on_phase(Phase entered) {
   if (entered == Phase::destroying) {
     for_each_actor([](Cell& cell) { finish(cell, nullptr); });
     overload.discard_held();
+    nursery.discard();
   }
   if (entered != Phase::stopping) return;
 

@@ -5,6 +5,7 @@
 #include <exception>
 #include <vector>
 
+#include "nursery.hpp"
 #include "overload.hpp"
 #include "slots.hpp"
 #include "troupe/actors/stage/coroutine.hpp"
@@ -54,6 +55,7 @@ struct Company final : Stage {
   unsigned last_shard_spawned_on;
   List<Coroutine, Stage> suspended_handlers;
   std::deque<Failure> recent_failures;
+  Nursery nursery;
   List<Deferred> yielding;  ///< pushes that wait for the lane to come round
   unsigned pushes = 0;
   Phase phase = Phase::running;
@@ -74,6 +76,12 @@ class Running {
  private:
   Cell* former_;
 };
+
+/// Runs a record that has waited outside the lanes.
+inline void run_record(Record& record) noexcept {
+  here->activity.store(&record.type->activity, std::memory_order_relaxed);
+  record.type->run(record, here->resident);
+}
 
 /// Tells the watchers that the constructor and `Started` have succeeded.
 void mark_started(Cell& cell) noexcept;

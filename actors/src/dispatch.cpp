@@ -25,10 +25,7 @@ void handle_waiting_messages(Cell& cell, int limit) {
   const Id id = cell.id();
   for (; limit > 0 && can_handle_messages(cell) && has_waiting_messages(cell); --limit) {
     cell.open();
-    cell.extras->mailbox.consume_first([](Record& record) noexcept {
-      here->activity.store(&record.type->activity, std::memory_order_relaxed);
-      record.type->run(record, here->resident);
-    });
+    cell.extras->mailbox.consume_first(&run_record);
     if (cell.id() != id) return;
     cell.close();
   }

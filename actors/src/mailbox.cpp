@@ -8,11 +8,15 @@
 namespace troupe::detail {
 
 void Mailbox::push_back(Record& record) noexcept {
-  auto* node = ::new (allocate(sizeof(Node) + record.type->size)) Node{nullptr};
-  record.type->move_to(record, node + 1);
+  record.type->move_to(record, reserve_back(record.type->size));
+}
+
+void* Mailbox::reserve_back(std::size_t bytes) noexcept {
+  auto* node = ::new (allocate(sizeof(Node) + bytes)) Node{nullptr};
   (empty() ? first_ : last_->next) = node;
   last_ = node;
   ++size_;
+  return node + 1;
 }
 
 void Mailbox::prepend(Mailbox& other) noexcept {

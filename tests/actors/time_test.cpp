@@ -188,6 +188,32 @@ class Spinner : public troupe::Actor<Spinner> {
   static void on(int) {}
 };
 
+class Heir : public troupe::Actor<Heir> {
+ public:
+  Heir(bool* is_over, bool ends_the_line) {
+    *is_over |= ends_the_line;
+    if (!*is_over) troupe::spawn<Heir>(is_over, false);
+    stop();
+  }
+};
+
+class Founder : public troupe::Actor<Founder> {
+ public:
+  explicit Founder(bool* is_over) {
+    troupe::spawn<Heir>(is_over, false);
+    troupe::spawn<Heir>(is_over, true);
+  }
+};
+
+TEST(Fairness, AnEndlessLineOfConstructorsDoesNotStarveItsSiblings) {
+  bool is_over = false;
+  troupe::run({.shards = 1}, [&]() -> Task<> {
+    troupe::spawn<Founder>(&is_over);
+    while (!is_over) co_await troupe::sleep(1ms);
+  });
+  EXPECT_TRUE(is_over);
+}
+
 TEST(Fairness, EndlessSelfSendsAndZeroTimersStarveNobody) {
   const aids::CapturedLog log;
   troupe::run({.shards = 2}, []() -> Task<> {

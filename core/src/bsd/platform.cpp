@@ -22,4 +22,8 @@ void name_this_thread(std::string_view name) {
 // These systems have no timer slack to set for a thread.
 void prepare_shard_thread() {}
 
+std::optional<unsigned> current_core() { return std::nullopt; }
+
+void leave_current_core() {}
+
 }  // namespace troupe

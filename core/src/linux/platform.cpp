@@ -29,4 +29,18 @@ void prepare_shard_thread() {
   ::prctl(PR_SET_TIMERSLACK, slack_ns);
 }
 
+std::optional<unsigned> current_core() {
+  const int core = ::sched_getcpu();
+  return core >= 0 ? std::optional<unsigned>{core} : std::nullopt;
+}
+
+void leave_current_core() {
+  cpu_set_t allowed;
+  if (::sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(current_core().value_or(0), &others);
+  if (::sched_setaffinity(0, sizeof others, &others) != 0) return;
+  ::sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 }  // namespace troupe

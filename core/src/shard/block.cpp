@@ -4,6 +4,32 @@
 
 namespace troupe::detail {
 
+namespace {
+
+constexpr std::size_t line_bytes = 64;
+
+}  // namespace
+
+void Block::prefetch_records() {
+  const std::byte* last = end;
+  for (auto* line = reinterpret_cast<std::byte*>(this) + line_bytes; line < last;
+       line += line_bytes) {
+    __builtin_prefetch(line);
+  }
+}
+
+void Block::prefetch_for_writing(std::size_t length) {
+  for (std::size_t offset = 0; offset < length; offset += line_bytes) {
+    auto* line = reinterpret_cast<std::byte*>(this) + offset;
+#ifdef __x86_64__
+    // Every x86-64 has it or ignores it, but compilers emit it only under -march.
+    asm("prefetchw %0" : : "m"(*line));
+#else
+    __builtin_prefetch(line, 1);
+#endif
+  }
+}
+
 void discard_records(std::byte* first, const std::byte* end) noexcept {
   while (first != end) {
     Record& record = record_at(first);

@@ -16,6 +16,7 @@ class HandoverQueue {
   class Slot {
    public:
     Slot(T* item) noexcept { __atomic_store_n(&item_, item, __ATOMIC_RELEASE); }
+    Slot(const Slot& other) noexcept : Slot(static_cast<T*>(other)) {}
     operator T*() const noexcept { return __atomic_load_n(&item_, __ATOMIC_ACQUIRE); }
 
    private:
@@ -28,6 +29,9 @@ class HandoverQueue {
   class Producer {
    public:
     explicit Producer(HandoverQueue& queue) : queue_(queue.queue_), token_(queue_) {}
+    void push(T* item) {
+      if (!queue_.enqueue(token_, Slot{item})) throw std::bad_alloc{};
+    }
     void push(std::span<T*> items) {
       if (!queue_.enqueue_bulk(token_, items.data(), items.size())) throw std::bad_alloc{};
     }
@@ -41,6 +45,11 @@ class HandoverQueue {
   class Consumer {
    public:
     explicit Consumer(HandoverQueue& queue) : queue_(queue.queue_), token_(queue_) {}
+    T* pop() {
+      T* item = nullptr;
+      queue_.try_dequeue(token_, item);
+      return item;
+    }
     std::size_t pop(std::span<T*> items) {
       return queue_.try_dequeue_bulk(token_, items.data(), items.size());
     }

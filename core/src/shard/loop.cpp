@@ -4,6 +4,7 @@
 #include <chrono>
 #include <utility>
 
+#include "troupe/core/platform.hpp"
 #include "troupe/core/shard/shard.hpp"
 #include "troupe/core/shard/watchdog.hpp"
 
@@ -18,9 +19,10 @@ constexpr microseconds spin_length{50};
 // After I/O, more is likely, so a spinning shard asks the kernel continuously.
 constexpr microseconds io_afterglow{200};
 constexpr microseconds longest_flush_interval{5000};
+constexpr microseconds least_time_between_moves{5000};
 
 // The clock is read once a batch. Batches shrink when handlers are slow.
-constexpr std::size_t max_batch = 64;
+constexpr std::size_t max_batch = 96;
 constexpr std::size_t batch_after_sleep = 4;
 constexpr std::size_t max_alarms_per_turn = 256;
 
@@ -33,7 +35,10 @@ void Shard::run(bool may_spin) {
     if (has_work()) continue;
     report_idle();
     port_.set_hungry(true);
-    if (!may_spin || !expects_traffic_ || !spin()) sleep();
+    if (!may_spin || !expects_traffic_ || !spin()) {
+      sleep();
+      if (may_spin && expects_traffic_) avoid_sharing_a_core();
+    }
     port_.set_hungry(false);
   }
 }
@@ -152,6 +157,14 @@ bool Shard::spin() {
   return false;
 }
 
+// The system may wake a thread on its waker's core although another is idle, and keep doing so.
+// Each of the two would then spin while the other waits for the core.
+void Shard::avoid_sharing_a_core() {
+  if (alarms_.last_reading() < next_move_ || !port_.was_woken_from_this_core()) return;
+  next_move_ = alarms_.last_reading() + least_time_between_moves;
+  leave_current_core();
+}
+
 void Shard::sleep() {
   const std::optional<Instant> alarm = alarms_.next_deadline();
   const Instant start = alarms_.read_clock();
@@ -159,6 +172,7 @@ void Shard::sleep() {
   gather();
   if (!has_work() && phase() != Phase::done) {
     ++counters.sleeps;
+    router_.release_spare_memory();
     std::optional<Duration> timeout;
     if (alarm && *alarm != Instant::max()) timeout = std::max(*alarm, start) - start;
     has_events_ = driver_->wait(timeout);

@@ -3,6 +3,7 @@
 #include <array>
 #include <mutex>
 
+#include "troupe/core/platform.hpp"
 #include "troupe/core/shard/shard.hpp"
 
 namespace troupe::detail {
@@ -74,7 +75,13 @@ void Port::ring() noexcept {
   std::atomic_thread_fence(std::memory_order_seq_cst);
   if (!is_sleeping() || !is_sleeping_.exchange(false, std::memory_order_relaxed)) return;
   const std::lock_guard lock{mutex_of(*this)};
+  waker_core_ = current_core();
   if (driver_ != nullptr) driver_->wake();
+}
+
+bool Port::was_woken_from_this_core() {
+  const std::lock_guard lock{mutex_of(*this)};
+  return waker_core_ && std::exchange(waker_core_, std::nullopt) == current_core();
 }
 
 void Port::announce_sleep() noexcept {

@@ -1,4 +1,3 @@
-#include <array>
 #include <memory>
 #include <vector>
 
@@ -17,9 +16,8 @@ class QueueExchange final : public Exchange {
 
   ~QueueExchange() override {
     BlockQueue left;
-    std::array<Block*, 1> block{};
     for (Inbox& inbox : inboxes_) {
-      while (inbox.consumer.pop(block) != 0) left.push_back(block[0]);
+      while (Block* block = inbox.consumer.pop()) left.push_back(block);
     }
     left.discard();
   }
@@ -27,7 +25,7 @@ class QueueExchange final : public Exchange {
   void send(unsigned from, unsigned to, Block* block) override {
     auto& producer = producers_[from][to];
     if (!producer) producer = std::make_unique<Queue::Producer>(inboxes_[to].queue);
-    producer->push({&block, 1});
+    producer->push(block);
   }
 
   std::size_t receive(unsigned to, std::span<Block*> blocks) override {

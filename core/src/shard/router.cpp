@@ -10,7 +10,10 @@ namespace {
 constexpr std::uint32_t blocks_per_acknowledgement = 16;
 constexpr std::uint32_t congested_above = 64;
 constexpr std::uint32_t relieved_at = 32;
-constexpr std::size_t max_spare_blocks = 32;
+// A receiver keeps a few blocks for its own sends. The rest go back, since they would otherwise
+// cross threads inside the allocator, which is far slower.
+constexpr std::size_t kept_spare_blocks = 8;
+constexpr std::size_t max_spare_blocks = 96;
 
 }  // namespace
 
@@ -25,6 +28,7 @@ Router::Router(Context& context, Exchange& exchange)
 
 Router::~Router() {
   delete local_.pop_front();
+  release_spare_memory();
   for (Block* block : spare_) delete block;
 }
 
@@ -52,6 +56,7 @@ void Router::append(Record& record) noexcept {
 void Router::open_block(unsigned shard) {
   Outbox& outbox = outboxes_[shard];
   outbox.block = take_block();
+  if (shard != self_) outbox.block->prefetch_for_writing(outbox.last_length);
   context_.lanes[shard].cursor = outbox.block->records;
   update_limit(shard);
   if (shard == self_) {
@@ -67,6 +72,7 @@ void Router::send_block(unsigned shard) {
   Block* block = std::exchange(outbox.block, nullptr);
   block->end = std::exchange(context_.lanes[shard], {}).cursor;
   block->sender = self_;
+  outbox.last_length = static_cast<std::uint32_t>(block->end - reinterpret_cast<std::byte*>(block));
   exchange_.send(self_, shard, block);
   Port::at(context_.first_port + shard).ring();
   ++block_balance_;
@@ -117,7 +123,7 @@ void Router::receive() {
   if (count == 0) return;
   for (Block* block : std::span{blocks}.first(count)) inbound_.push_back(block);
   block_balance_ -= static_cast<std::int64_t>(count);
-  inbound_reader_ = blocks[0]->records;
+  enter_inbound_block();
 }
 
 // Inbound records wait while the local ones that earlier inbound records caused are worked off.
@@ -172,11 +178,15 @@ std::size_t Router::run_inbound(std::size_t limit) {
   Block* block = inbound_.front();
   const std::size_t count = run_records(inbound_reader_, *block, limit);
   if (inbound_reader_ == block->end) {
-    acknowledge(static_cast<unsigned>(block->sender));
-    recycle(inbound_.pop_front());
-    if (!inbound_.empty()) inbound_reader_ = inbound_.front()->records;
+    acknowledge(inbound_.pop_front());
+    if (!inbound_.empty()) enter_inbound_block();
   }
   return count;
+}
+
+void Router::enter_inbound_block() {
+  inbound_.front()->prefetch_records();
+  inbound_reader_ = inbound_.front()->records;
 }
 
 std::size_t Router::run_all(BlockQueue& blocks) {
@@ -189,11 +199,39 @@ std::size_t Router::run_all(BlockQueue& blocks) {
   return count;
 }
 
-void Router::acknowledge(unsigned sender) {
-  if (++outboxes_[sender].owed_acknowledgement < blocks_per_acknowledgement) return;
-  outboxes_[sender].owed_acknowledgement = 0;
-  post_call(port_id(context_.first_port + sender),
-            [receiver = self_] { here->shard->router().on_acknowledged(receiver); });
+class Router::Acknowledgement {
+ public:
+  Acknowledgement(unsigned receiver, BlockQueue& returned) : receiver_(receiver) {
+    returned_.splice(returned);
+  }
+  Acknowledgement(Acknowledgement&& other) noexcept
+      : Acknowledgement(other.receiver_, other.returned_) {}
+  ~Acknowledgement() {
+    while (!returned_.empty()) delete returned_.pop_front();
+  }
+
+  void operator()() {
+    Router& router = here->shard->router();
+    while (!returned_.empty()) router.recycle(returned_.pop_front());
+    router.on_acknowledged(receiver_);
+  }
+
+ private:
+  unsigned receiver_;
+  BlockQueue returned_;
+};
+
+void Router::acknowledge(Block* block) {
+  const unsigned sender = block->sender;
+  Outbox& outbox = outboxes_[sender];
+  if (spare_.size() < kept_spare_blocks) {
+    recycle(block);
+  } else {
+    outbox.to_return.push_back(block);
+  }
+  if (++outbox.owed_acknowledgement < blocks_per_acknowledgement) return;
+  outbox.owed_acknowledgement = 0;
+  post_call(port_id(context_.first_port + sender), Acknowledgement{self_, outbox.to_return});
   // Sent even if that lane is congested, or two shards could wait for each other's.
   send_block(sender);
 }
@@ -207,8 +245,9 @@ void Router::on_acknowledged(unsigned receiver) {
 }
 
 Block* Router::take_block() {
-  Block* block = spare_.empty() ? new Block : spare_.back();
-  if (!spare_.empty()) spare_.pop_back();
+  if (spare_.empty()) return new Block;
+  Block* block = spare_.back();
+  spare_.pop_back();
   block->end = nullptr;
   return block;
 }
@@ -218,6 +257,12 @@ void Router::recycle(Block* block) {
     spare_.push_back(block);
   } else {
     delete block;
+  }
+}
+
+void Router::release_spare_memory() {
+  for (Outbox& outbox : outboxes_) {
+    while (!outbox.to_return.empty()) recycle(outbox.to_return.pop_front());
   }
 }
 

@@ -1,4 +1,3 @@
-#include <array>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -32,10 +31,10 @@ class Crew : public std::enable_shared_from_this<Crew> {
   Crew(unsigned shards, unsigned max_threads) : desks_(shards), max_threads_(max_threads) {}
 
   ~Crew() {
-    std::array<Job*, 1> job{};
-    for (JobQueue::Consumer waiting{waiting_}; waiting.pop(job) != 0;) job[0]->drop();
+    JobQueue::Consumer waiting{waiting_};
+    while (Job* job = waiting.pop()) job->drop();
     for (Desk& desk : desks_) {
-      while (desk.collector.pop(job) != 0) job[0]->drop();
+      while (Job* job = desk.collector.pop()) job->drop();
     }
   }
 
@@ -145,17 +144,16 @@ class Crew : public std::enable_shared_from_this<Crew> {
       if (!executed) {
         executed = std::make_unique<JobQueue::Producer>(desks_[port % max_shards].executed);
       }
-      executed->push({&job, 1});
+      executed->push(job);
       Port::at(port).ring();
     }
   }
 
   Job* next_job(Tools& tools) {
-    Job* job = nullptr;
-    if (is_closing_ || tools.waiting.pop({&job, 1}) != 0 || !may_spin_) return job;
+    Job* job = is_closing_ ? nullptr : tools.waiting.pop();
+    if (job != nullptr || is_closing_ || !may_spin_) return job;
     const auto end = std::chrono::steady_clock::now() + worker_spin;
-    while (tools.waiting.pop({&job, 1}) == 0 && std::chrono::steady_clock::now() < end) {
-    }
+    while (job == nullptr && std::chrono::steady_clock::now() < end) job = tools.waiting.pop();
     return job;
   }
 

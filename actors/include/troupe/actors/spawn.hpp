@@ -84,16 +84,24 @@ void build(Cell& cell, Args&&... args) noexcept {
 
 template <class Build>
 std::byte* run_build(Record& record, Resident*) noexcept {
+  expect_newborn();
   Envelope<Build>::payload_of(record)(*this_stage().cells.at(record.target.slot()));
   Envelope<Build>::discard(record);
+  build_newborn();
   return Envelope<Build>::after(record);
 }
 
 /// Has the shard of the freshly leased `id` call `build(cell)`.
 template <class A, class Build>
-void post_build(Id id, Build build) {
-  post<Build>(record_type<Build, &run_build<Build>, construction_of<A>, RecordKind::request>, id,
-              std::move(build));
+[[gnu::always_inline]] inline void post_build(Id id, Build build) {
+  const RecordType& type =
+      record_type<Build, &run_build<Build>, construction_of<A>, RecordKind::request>;
+  if (this_stage().room_for_newborn > 0 && id.port() == here->port) {
+    auto content = Envelope<Build>::pack(std::move(build));
+    ::new (place_for_newborn(type.size)) Envelope<Build>{{&type, id}, std::move(content)};
+  } else {
+    post<Build>(type, id, std::move(build));
+  }
 }
 
 /// Text is kept as a `std::string`, except for a literal, which needs no keeping.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string_view>
 
 namespace troupe {
@@ -13,6 +14,11 @@ void name_this_thread(std::string_view name);
 
 /// Asks the system to wake this thread on time, rather than when it is convenient.
 void prepare_shard_thread();
+
+/// The core that this thread is on, or nothing where the system does not say.
+std::optional<unsigned> current_core();
+/// Moves this thread to another of the cores that it may use, without tying it to that one.
+void leave_current_core();
 
 /// How many descriptors this process may have open (`ulimit -n`).
 std::size_t descriptor_limit();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "troupe/timers/clock.hpp"
+#include "troupe/timers/deadline_heap.hpp"
 #include "troupe/timers/list.hpp"
 
 namespace troupe::detail {
@@ -49,7 +50,7 @@ class Alarm : public Link<Alarm> {
   bool is_relative_ = false;
 };
 
-/// A 4-ary heap of alarms, for one thread.
+/// The alarms of one thread.
 ///
 /// New alarms wait in a list until the clock is next read, so one that is disarmed at once costs
 /// neither a clock read nor a heap operation. Disarming and postponing leave the heap entry where
@@ -72,7 +73,7 @@ class AlarmHeap {
   }
 
   /// Whether `ring_due` may have something to do, as of the last reading.
-  [[nodiscard]] bool may_be_due() const { return !entries_.empty() && entries_[0].at <= now_; }
+  [[nodiscard]] bool may_be_due() const { return entries_.top().at() <= now_; }
 
   /// Rings at most `limit` alarms that were due at the last reading, and none that they arm.
   std::size_t ring_due(std::size_t limit);
@@ -85,26 +86,17 @@ class AlarmHeap {
  private:
   friend Alarm;
 
-  struct Entry {
-    Instant at;
-    std::uint64_t order;
-    std::uint32_t slot;
-    bool operator<(const Entry& other) const {
-      return at < other.at || (at == other.at && order < other.order);
-    }
-  };
-
   void file_alarms();
   void file(Alarm& alarm);
   Alarm* correct_top();
   void remove_top();
-  void sift_down(std::size_t hole, Entry entry);
+  void pop_top();
   void compact();
 
   Clock& clock_;
   Instant now_;
   List<Alarm> unfiled_;
-  std::vector<Entry> entries_;
+  DeadlineHeap entries_;
   std::vector<Alarm*> slots_;  // null once disarmed; spares entries from telling alarms they moved
   std::vector<std::uint32_t> free_slots_;
   std::size_t dead_ = 0;

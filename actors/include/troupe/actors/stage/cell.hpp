@@ -55,15 +55,15 @@ struct Cell {
   std::uint32_t life = 0;    ///< changes whenever the object is destroyed
   CellState state = CellState::vacant;
   std::uint8_t strikes = 0;  ///< what it has added to congested lanes or a congested pool
-  bool is_closed : 1 = false;
-  bool is_doomed : 1 = false;  ///< has failed or been killed, and ends when its code returns
-  bool wants_to_stop : 1 = false;
-  bool was_told_stopping : 1 = false;
-  bool is_stopping_queued : 1 = false;  ///< by shutdown
-  bool is_drain_queued : 1 = false;
-  bool is_swamped : 1 = false;  ///< too many messages wait for it
-  bool is_slowed : 1 = false;   ///< it has sent to something overloaded
-  bool has_started : 1 = false;
+  bool is_closed = false;
+  bool is_doomed = false;  ///< has failed or been killed, and ends when its code returns
+  bool wants_to_stop = false;
+  bool was_told_stopping = false;
+  bool is_stopping_queued = false;  ///< by shutdown
+  bool is_drain_queued = false;
+  bool is_swamped = false;  ///< too many messages wait for it
+  bool is_slowed = false;   ///< it has sent to something overloaded
+  bool has_started = false;
 };
 
 /// Finds cells by id. Cells never move. Other shards add chunks when they lease slots.

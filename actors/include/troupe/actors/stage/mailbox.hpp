@@ -18,6 +18,8 @@ class Mailbox {
 
   /// Moves `record` in, which ends its life.
   void push_back(Record& record) noexcept;
+  /// Adds room for a record, which the caller must construct there at once.
+  void* reserve_back(std::size_t bytes) noexcept;
   /// Moves all of `other` ahead of what is here.
   void prepend(Mailbox& other) noexcept;
   /// Calls `consume`, which must end the life of the record that it is given, on the first.

@@ -21,6 +21,7 @@ struct Stage : Resident {
   Cell* running = nullptr;
   Cell* under_construction = nullptr;
   PendingReply* pending_reply = nullptr;
+  std::uint32_t room_for_newborn = 0;  ///< see `expect_newborn`
   CellIndex cells;
 };
 
@@ -59,6 +60,12 @@ inline constexpr unsigned next_shard_in_turn = ~0U;
 /// false the actor has ended, and the cell must be left alone.
 bool begin_build(Cell& cell, const ActorType& type) noexcept;
 void end_build(Cell& cell, void* object) noexcept;
+
+/// The first few actors that one spawns on its own shard while being built are built right after
+/// it. A tree then grows depth first, and need not be in memory all at once.
+inline void expect_newborn() noexcept { this_stage().room_for_newborn = 32; }
+void* place_for_newborn(std::size_t record_bytes) noexcept;
+void build_newborn() noexcept;
 
 /// Destroys the object and what it owns, in the guaranteed order. Waiting messages stay.
 void unbuild(Cell& cell) noexcept;

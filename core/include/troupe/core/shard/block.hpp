@@ -8,15 +8,19 @@
 namespace troupe::detail {
 
 /// A run of records. One thread owns it at a time.
-struct Block {
+struct alignas(64) Block {
   static constexpr std::size_t total_bytes = 8192;
 
   std::byte* limit() { return records + sizeof(records); }
 
-  Block* next;
-  std::byte* end;  ///< of its records, once it is no longer being filled
-  std::uint64_t sender;
-  alignas(Record) std::byte records[total_bytes - 32];
+  /// Start to fetch lines that another core used last, all at once rather than one by one.
+  void prefetch_records();
+  void prefetch_for_writing(std::size_t length);
+
+  Block* next = nullptr;
+  std::byte* end = nullptr;  ///< of its records, once it is no longer being filled
+  unsigned sender = 0;
+  alignas(Record) std::byte records[total_bytes - 24];
 };
 
 inline Record& record_at(std::byte* place) {
@@ -50,7 +54,9 @@ class BlockQueue {
   Block* pop_front() { return std::exchange(first_, first_->next); }
 
   void splice(BlockQueue& other) {
-    while (!other.empty()) push_back(other.pop_front());
+    if (other.empty()) return;
+    (empty() ? first_ : last_->next) = std::exchange(other.first_, nullptr);
+    last_ = other.last_;
   }
 
   /// Frees every block, discarding its records.

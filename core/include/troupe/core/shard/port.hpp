@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 
 #include "troupe/core/service.hpp"
 #include "troupe/core/shard/block.hpp"
@@ -34,6 +35,9 @@ class Port {
   void announce_waking() noexcept { is_sleeping_.store(false, std::memory_order_relaxed); }
   [[nodiscard]] bool is_sleeping() const { return is_sleeping_.load(std::memory_order_relaxed); }
 
+  /// Whether the last ring that woke the shard came from the core that the caller is on.
+  bool was_woken_from_this_core();
+
   /// A hint that the shard has nothing to do, and would rather have a part-filled block.
   void set_hungry(bool is_hungry) { is_hungry_.store(is_hungry, std::memory_order_relaxed); }
   [[nodiscard]] bool is_hungry() const { return is_hungry_.load(std::memory_order_relaxed); }
@@ -47,6 +51,7 @@ class Port {
   alignas(64) std::atomic<bool> has_records_ = false;
   Admission admission_ = Admission::closed;
   Driver* driver_ = nullptr;
+  std::optional<unsigned> waker_core_;
   BlockQueue records_;
 };
 

@@ -52,6 +52,9 @@ class Router {
   [[nodiscard]] bool has_work() const { return !inbound_.empty() || has_local_work(); }
   void observe(RecordObserver* observer) { observer_ = observer; }
 
+  /// For when the shard goes to sleep.
+  void release_spare_memory();
+
   /// Discards every record that it holds, and those that their destructors post.
   void discard_all() noexcept;
 
@@ -60,8 +63,11 @@ class Router {
   [[nodiscard]] std::size_t backlog_bytes() const;
 
  private:
+  class Acknowledgement;
   struct Outbox {
     Block* block = nullptr;
+    BlockQueue to_return;  // empty blocks, to go with the next acknowledgement
+    std::uint32_t last_length = 0;
     std::uint32_t unacknowledged = 0;
     std::uint32_t owed_acknowledgement = 0;  // blocks from that shard, run since the last one
     std::uint32_t diversions = 0;
@@ -79,7 +85,8 @@ class Router {
   void open_block(unsigned shard);
   void send_block(unsigned shard);
   void update_limit(unsigned shard);
-  void acknowledge(unsigned sender);
+  void enter_inbound_block();
+  void acknowledge(Block* block);
   void on_acknowledged(unsigned receiver);
   Block* take_block();
   void recycle(Block* block);

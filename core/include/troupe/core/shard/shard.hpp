@@ -85,6 +85,7 @@ class Shard {
   [[nodiscard]] bool has_work() const;
   bool spin();
   void sleep();
+  void avoid_sharing_a_core();
 
   void follow_shutdown();
   void announce(Phase phase);
@@ -108,6 +109,7 @@ class Shard {
   Instant next_poll_{};
   Instant next_forced_flush_{};
   Instant last_io_{};
+  Instant next_move_{};
   bool has_events_ = false;
   bool expects_traffic_ = false;
   bool has_reported_idle_ = false;
