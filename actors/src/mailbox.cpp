@@ -27,6 +27,15 @@ void Mailbox::prepend(Mailbox& other) noexcept {
   size_ += std::exchange(other.size_, 0);
 }
 
+void Mailbox::move_last_to_front() noexcept {
+  if (size_ < 2) return;
+  Node* before_last = first_;
+  while (before_last->next != last_) before_last = before_last->next;
+  last_->next = first_;
+  first_ = std::exchange(before_last->next, nullptr);
+  last_ = before_last;
+}
+
 void Mailbox::consume_first(void (*consume)(Record&) noexcept) noexcept {
   Node* node = std::exchange(first_, first_->next);
   --size_;

@@ -8,9 +8,9 @@ namespace troupe::detail {
 namespace {
 
 constexpr int builds_per_round = 64;
-// A line of descent with no end would starve the requests behind it, so now and then all go to the
-// lane.
-constexpr unsigned rounds_between_spills = 4096;
+// A line of descent with no end would starve the requests behind it, so now and then the oldest
+// goes first.
+constexpr unsigned rounds_between_rotations = 1024;
 
 }  // namespace
 
@@ -26,9 +26,7 @@ void Nursery::build_some() noexcept {
     waiting_.consume_first(&run_record);
   }
   is_building_ = false;
-  if (++rounds_ % rounds_between_spills == 0) {
-    while (!waiting_.empty()) waiting_.consume_first(&post_slowly);
-  }
+  if (++rounds_ % rounds_between_rotations == 0) waiting_.move_last_to_front();
   if (waiting_.empty() || std::exchange(is_round_queued_, true)) return;
   post_call(port_id(here->port), [this] {
     is_round_queued_ = false;

@@ -22,6 +22,8 @@ class Mailbox {
   void* reserve_back(std::size_t bytes) noexcept;
   /// Moves all of `other` ahead of what is here.
   void prepend(Mailbox& other) noexcept;
+  /// Walks the whole queue.
+  void move_last_to_front() noexcept;
   /// Calls `consume`, which must end the life of the record that it is given, on the first.
   void consume_first(void (*consume)(Record&) noexcept) noexcept;
   void discard() noexcept;

@@ -1,0 +1,91 @@
+#include <array>
+
+#include "allocation_counter.hpp"
+#include "runtime_aids.hpp"
+
+namespace {
+namespace memory {
+
+using namespace std::chrono_literals;
+using troupe::Ref;
+using troupe::Task;
+
+struct Ping {};
+struct Pause {};
+struct Churn {};
+
+class Worker : public troupe::Actor<Worker> {
+ public:
+  static int on(Ping) { return 1; }
+  static Task<> on(Pause) { co_await troupe::yield(); }
+  Task<> on(Churn) {
+    // The sleep puts the timers into the heap, so cancelling leaves dead entries there.
+    std::array<troupe::Timer, 100> timers;
+    for (auto& timer : timers) timer = after(1h, Ping{});
+    co_await troupe::sleep(0s);
+    for (const auto& timer : timers) timer.cancel();
+  }
+};
+
+Task<> bit_of_everything(Ref<Worker> worker) {
+  for (int count = 0; count < 100; ++count) worker.send(Ping{});
+  co_await worker.ask(Pause{}, aids::patience);
+  co_await worker.ask(Churn{}, aids::patience);
+  co_await troupe::timeout_after(1h, worker.push(Ping{}));
+  co_await troupe::blocking([] {});
+}
+
+TEST(Allocations, ThereAreNoneInSteadyState) {
+  for (const unsigned shard : {0U, 1U}) {
+    troupe::run({.shards = 2, .pool_threads = 1}, [&]() -> Task<> {
+      const auto worker = troupe::spawn_on<Worker>(shard);
+      for (int round = 0; round < 200; ++round) co_await bit_of_everything(worker);
+      const auto before = costs::allocations();
+      for (int round = 0; round < 1000; ++round) co_await bit_of_everything(worker);
+      // Some 200,000 messages and timers. Scheduling may still deepen a queue once or twice.
+      EXPECT_LE(costs::allocations() - before, 20);
+    });
+  }
+}
+
+TEST(Memory, StaysFlatThroughAMillionCancelledTimers) {
+  troupe::run({.shards = 1}, []() -> Task<> {
+    const auto worker = troupe::spawn<Worker>();
+    co_await worker.ask(Churn{});
+    const auto before = costs::live_bytes();
+    for (int round = 0; round < 10'000; ++round) co_await worker.ask(Churn{}, aids::patience);
+    EXPECT_LT(costs::live_bytes() - before, 32 * 1024);
+  });
+}
+
+TEST(Memory, ForAnIdleActorIsUnder100Bytes) {
+  troupe::run({.shards = 1}, []() -> Task<> {
+    const auto before = costs::live_bytes();
+    for (int count = 0; count < 200'000; ++count) troupe::spawn<Worker>().send(Ping{});
+    co_await troupe::yield();
+    EXPECT_LT((costs::live_bytes() - before) / 200'000, 100);
+  });
+}
+
+TEST(Memory, GoesBackAfterABurst) {
+  troupe::run({.shards = 2}, []() -> Task<> {
+    const auto worker = troupe::spawn_on<Worker>(1);
+    co_await worker.ask(Ping{});
+    const auto before = costs::live_bytes();
+    worker.send(Pause{});
+    for (int count = 0; count < 500'000; ++count) worker.send(Ping{});
+    co_await worker.ask(Ping{}, aids::patience);
+    EXPECT_LT(costs::live_bytes() - before, 3 << 20);
+  });
+}
+
+TEST(Memory, ForLanesDoesNotGrowWithShardsSquared) {
+  const auto before = costs::live_bytes();
+  troupe::run({.shards = 64, .driver = troupe::DriverKind::poll}, [&]() -> Task<> {
+    EXPECT_LT((costs::live_bytes() - before) / 64, 512 * 1024);
+    co_return;
+  });
+}
+
+}  // namespace memory
+}  // namespace
