@@ -40,24 +40,24 @@ bool Overload::intercept(Cell* sender, Record& record) noexcept {
 
 void Overload::on_congestion(Cell* sender, unsigned bottleneck) {
   if (sender == nullptr || sender->is_slowed || ++sender->strikes <= tolerated_strikes) return;
-  const auto [entry, is_new] = congestion_.try_emplace(bottleneck);
+  const auto [entry, is_new] = own_causes_.try_emplace(bottleneck);
   if (is_new) entry->second = begin_cause(port_id(here->port));
   slow(*sender, entry->second);
 }
 
 void Overload::on_relief(unsigned bottleneck) {
-  if (const auto entry = congestion_.extract(bottleneck)) end_cause(entry.mapped());
+  end_cause_of(bottleneck);
   run_soon(waiting_);
 }
 
 void Overload::on_swamped(Cell& cell) {
   cell.is_swamped = true;
-  mark(cell, begin_cause(cell.id()));
+  mark(cell, own_causes_[cell.id().bits()] = begin_cause(cell.id()));
 }
 
 void Overload::on_caught_up(Cell& cell) {
   cell.is_swamped = false;
-  end_cause(actors_by_cause_.lower_bound({cell.id(), 0})->first);
+  end_cause_of(cell.id().bits());
 }
 
 bool Overload::delays_push(const Cell* sender, Id receiver) const {
@@ -71,7 +71,7 @@ bool Overload::delays_push(const Cell* sender, Id receiver) const {
 }
 
 Overload::Cause Overload::begin_cause(Id root) {
-  const Cause cause{root, ++last_episode_};
+  const Cause cause{root, here->port, ++last_episode_};
   actors_by_cause_.try_emplace(cause);
   return cause;
 }
@@ -81,35 +81,29 @@ void Overload::end_cause(Cause cause) {
   tell_other_shards([cause] { this_company().overload.forget(cause); });
 }
 
+void Overload::end_cause_of(std::uint64_t source) {
+  if (const auto entry = own_causes_.extract(source)) end_cause(entry.mapped());
+}
+
 void Overload::slow(Cell& sender, Cause cause) {
   sender.is_slowed = true;
   sender.strikes = 0;
+  if (cause.announcer != here->port) {
+    const auto [echo, is_new] = echoes_.try_emplace(cause);
+    if (is_new) echo->second = begin_cause(cause.root);
+    cause = echo->second;
+  }
   mark(sender, cause);
 }
 
 void Overload::mark(const Cell& cell, Cause cause) {
-  mark(cell.id(), cause);
-  if (cell.extras != nullptr && cell.extras->alias) mark(cell.extras->alias, cause);
-}
-
-// Known here at once, and on other shards by way of the cause's, unless it has passed by then.
-void Overload::mark(Id actor, Cause cause) {
-  if (cause.root.port() == here->port) {
-    spread(actor, cause);
-    return;
-  }
-  learn(actor, cause);
-  post_call(cause.root, [actor, cause] {
-    Overload& overload = this_company().overload;
-    if (overload.actors_by_cause_.contains(cause)) overload.spread(actor, cause);
-  });
+  spread(cell.id(), cause);
+  if (cell.extras != nullptr && cell.extras->alias) spread(cell.extras->alias, cause);
 }
 
 void Overload::spread(Id actor, Cause cause) {
   learn(actor, cause);
-  tell_other_shards([actor, cause] {
-    if (actor.port() != here->port) this_company().overload.learn(actor, cause);
-  });
+  tell_other_shards([actor, cause] { this_company().overload.learn(actor, cause); });
 }
 
 void Overload::learn(Id actor, Cause cause) {
@@ -128,6 +122,7 @@ void Overload::forget(Cause cause) {
     router_.restore(actor.shard());
     if (actor.port() == here->port && actor != cause.root) release(actor);
   }
+  if (const auto echo = echoes_.extract(cause)) end_cause(echo.mapped());
   run_soon(waiting_);
 }
 

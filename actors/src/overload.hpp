@@ -16,8 +16,9 @@ namespace troupe::detail {
 /// Overload has a cause: an actor with too many waiting messages, or a congested lane or pool. An
 /// actor that adds to it is slowed until that cause has passed, and so is whoever sends to a slowed
 /// actor. Every shard is told who is overloaded, and diverts its lane to their shard so that it
-/// sees who sends to them. All news of a cause goes out from its own shard, and so arrives in
-/// order.
+/// sees who sends to them. All news of a cause goes out from one shard, and so arrives in order. A
+/// shard whose actors are slowed by another's cause announces an echo of it, since that shard may
+/// be stuck.
 class Overload {
  public:
   explicit Overload(Router& router) : router_(router) {}
@@ -39,15 +40,16 @@ class Overload {
  private:
   struct Cause {
     Id root;  // the swamped actor, or the port of the shard that has the bottleneck
+    std::uint32_t announcer = 0;  // a port
     std::uint64_t episode = 0;
     auto operator<=>(const Cause&) const = default;
   };
 
   Cause begin_cause(Id root);
   void end_cause(Cause cause);
+  void end_cause_of(std::uint64_t source);
   void slow(Cell& sender, Cause cause);
   void mark(const Cell& cell, Cause cause);
-  void mark(Id actor, Cause cause);
   void spread(Id actor, Cause cause);
   void learn(Id actor, Cause cause);
   void forget(Cause cause);
@@ -57,7 +59,8 @@ class Overload {
   std::uint64_t last_episode_ = 0;
   std::map<Cause, std::vector<Id>> actors_by_cause_;
   std::unordered_multimap<std::uint64_t, Cause> causes_by_actor_;
-  std::unordered_map<unsigned, Cause> congestion_;  // by bottleneck
+  std::unordered_map<std::uint64_t, Cause> own_causes_;  // by bottleneck, or swamped actor's id
+  std::map<Cause, Cause> echoes_;
   std::unordered_map<std::uint64_t, Mailbox> held_;
   List<Deferred> waiting_;
 };

@@ -80,11 +80,12 @@ TEST(Memory, GoesBackAfterABurst) {
 }
 
 TEST(Memory, ForLanesDoesNotGrowWithShardsSquared) {
-  const auto before = costs::live_bytes();
-  troupe::run({.shards = 64, .driver = troupe::DriverKind::poll}, [&]() -> Task<> {
-    EXPECT_LT((costs::live_bytes() - before) / 64, 512 * 1024);
-    co_return;
-  });
+  const auto bytes_per_shard = [](unsigned shards) {
+    const auto before = costs::live_bytes();
+    const auto app = [&]() -> Task<std::int64_t> { co_return costs::live_bytes() - before; };
+    return troupe::run({.shards = shards, .driver = troupe::DriverKind::poll}, app) / shards;
+  };
+  EXPECT_LT(bytes_per_shard(64), bytes_per_shard(2) + (16 << 10));
 }
 
 }  // namespace memory
