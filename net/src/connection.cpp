@@ -117,3 +117,7 @@ void Connection::set_filter(std::unique_ptr<Filter> filter) {
 Task<> Connection::established() { return detail::Stream::established(bound()); }
 
 }  // namespace troupe::net
+
+const troupe::detail::StreamRef& troupe::detail::stream_of(net::Connection& connection) {
+  return connection.bound();
+}

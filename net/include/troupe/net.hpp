@@ -1,5 +1,6 @@
 #pragma once
 
+#include "troupe/net/broadcast.hpp"
 #include "troupe/net/connect.hpp"
 #include "troupe/net/connection.hpp"
 #include "troupe/net/server.hpp"

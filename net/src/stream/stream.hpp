@@ -25,6 +25,17 @@ struct StreamSettings : net::ConnectionOptions {
   std::atomic<std::size_t> open = 0;
 };
 
+/// Output that counts as written, but is still shared with other streams. A stream collects it
+/// before it writes anything else, so it keeps its place.
+class StreamFeed {
+ public:
+  virtual std::string_view waiting() const = 0;
+  virtual void mark_collected() = 0;
+
+ protected:
+  ~StreamFeed() = default;
+};
+
 /// The state behind a Connection. Until `bind` it is plain data, and may change threads. From then
 /// on only its shard touches it, and that shard's hub keeps it alive until `detach`, which is after
 /// the Connection has gone and the last output has left.
@@ -48,6 +59,7 @@ class Stream final : public IoObserver, public Deferred, public Link<Stream> {
     }
   }
   bool is_bound() const { return port_ != unbound; }
+  bool is_abandoned() const { return is_abandoned_; }
   bool is_detached() const { return is_bound() && hub_ == nullptr; }
   /// The socket, or null once it is closed.
   const Handle* socket() const;
@@ -65,13 +77,19 @@ class Stream final : public IoObserver, public Deferred, public Link<Stream> {
   // stream_input.cpp
 
   void set_paused(bool paused);
+  /// Whether all input has been framed, and more would be read.
+  bool is_listening() const { return is_reading_ && is_starved_; }
   /// Starts or stops reading and delivering, to suit the state. Call it after any change.
   void update_input();
 
   // stream_delivery.cpp
 
   void set_reader(Id actor, std::unique_ptr<StreamReader> reader);
+  /// Input waits for the next reader. Call `update_input` afterwards.
+  void drop_reader();
   static Task<> pull(StreamRef stream, Framing& framing);
+  /// For a framer: nothing more is to be framed.
+  void refuse_input(std::error_code error, std::string reason);
 
   // stream_output.cpp
 
@@ -85,6 +103,15 @@ class Stream final : public IoObserver, public Deferred, public Link<Stream> {
   std::size_t unsent_bytes() const;
   static Task<> drained(StreamRef stream, Duration patience);
   void shutdown_write();
+  /// Ignores further writes, without telling the peer.
+  void mute() { is_muted_ = true; }
+  /// Grows whenever the system takes output, counting from the first call.
+  std::uint64_t sends() { return extras().sends; }
+  const StreamFeed* feed() const { return feed_; }
+  void set_feed(StreamFeed* feed) { feed_ = feed; }
+  void collect_feed();
+  /// For work that runs at the end of the turn, and writes.
+  void flush_now();
 
   // stream_closing.cpp
 
@@ -144,12 +171,10 @@ class Stream final : public IoObserver, public Deferred, public Link<Stream> {
   void end_input();
   bool is_held_back();
 
-  void drop_reader();
   void notify_consumer();
   void deliver_next();
   bool try_framing(Framing& framing);
   bool try_pulling(Framing& framing);
-  void refuse_input(std::error_code error, std::string reason);
 
   bool accepts_write();
   void flush();
@@ -177,6 +202,7 @@ class Stream final : public IoObserver, public Deferred, public Link<Stream> {
   ByteBuffer inbox_;
   std::unique_ptr<OutputQueue> output_;  // borrowed from the hub while it holds anything
   std::unique_ptr<Extras> extras_;
+  StreamFeed* feed_ = nullptr;
 
   std::uint32_t reader_number_ = 0;  // tells an event that was meant for a former reader
   OutputState output_state_ = OutputState::open;
@@ -187,6 +213,7 @@ class Stream final : public IoObserver, public Deferred, public Link<Stream> {
   bool is_starved_ : 1 = true;  // the framer needs more than the inbox has
   bool is_event_posted_ : 1 = false;
   bool is_sending_ : 1 = false;
+  bool is_muted_ : 1 = false;
   bool is_shut_down_ : 1 = false;     // by the application
   bool has_input_ended_ : 1 = false;  // nothing more goes into the inbox
   bool has_input_ended_cleanly_ : 1 = false;

@@ -30,6 +30,7 @@ void Stream::abandon(StreamRef stream) noexcept {
 
 void Stream::begin_closing() {
   if (hub_ == nullptr) return;
+  collect_feed();
   is_abandoned_ = true;
   drop_reader();
   inbox_ = {};

@@ -14,8 +14,16 @@ void Stream::require_not_shut_down() const {
   if (is_shut_down_) throw Misuse("write() after shutdown_write(): the peer has had end of input");
 }
 
+void Stream::collect_feed() {
+  if (feed_ == nullptr) return;
+  const std::string_view waiting = feed_->waiting();
+  feed_->mark_collected();
+  write(waiting);
+}
+
 bool Stream::accepts_write() {
-  if (!is_writable()) return false;
+  collect_feed();
+  if (!is_writable() || is_muted_) return false;
   if (!output_) output_ = hub_->borrow_queue();
   if (output_->backlog() > settings_->write_limit) {
     cut_off(net::Error::write_limit);
@@ -28,7 +36,9 @@ bool Stream::accepts_write() {
 
 std::size_t Stream::unsent_bytes() const {
   const StreamFilter* active = filter();
-  return (output_ ? output_->size() : 0) + (active != nullptr ? active->unsent_bytes() : 0);
+  const bool is_fed = feed_ != nullptr && is_writable() && !is_muted_;
+  return (is_fed ? feed_->waiting().size() : 0) + (output_ ? output_->size() : 0) +
+         (active != nullptr ? active->unsent_bytes() : 0);
 }
 
 bool Stream::is_backed_up() const {
@@ -37,12 +47,23 @@ bool Stream::is_backed_up() const {
 }
 
 void Stream::shutdown_write() {
+  collect_feed();
   if (!is_writable()) return;
   output_state_ = OutputState::ending;
   run_at_end_of_turn(*this);
 }
 
+void Stream::flush_now() {
+  if (!Link<Deferred>::is_linked()) return;
+  Link<Deferred>::unlink();
+  flush();
+}
+
 void Stream::flush() {
+  if (feed_ != nullptr) {
+    collect_feed();
+    Link<Deferred>::unlink();
+  }
   // A peer that reads as fast as we send must not keep the shard here.
   constexpr int max_sends = 4;
   if (output_) output_->note_flush();

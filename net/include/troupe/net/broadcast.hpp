@@ -59,6 +59,7 @@ class Broadcast {
  private:
   Membership join(Connection& member, detail::BroadcastFormat format) const;
   void publish(std::string_view bytes, bool is_binary) const;
+  const std::shared_ptr<detail::BroadcastGroup>& group() const;
 
   std::shared_ptr<detail::BroadcastGroup> group_;
 };

@@ -15,6 +15,15 @@
 #include "troupe/timers/clock.hpp"
 
 namespace troupe::net {
+class Connection;
+}
+
+namespace troupe::detail {
+/// Binds it to this shard.
+const StreamRef& stream_of(net::Connection& connection);
+}  // namespace troupe::detail
+
+namespace troupe::net {
 
 /// Writes to a connection that something else on the same shard owns. It can be copied, does not
 /// keep the connection open, and does nothing once that takes no more output.
@@ -103,6 +112,7 @@ class Connection {
   Task<> established();
 
  private:
+  friend const detail::StreamRef& detail::stream_of(Connection& connection);
   const detail::StreamRef& bound() const;
   void set_reader(Id actor, std::unique_ptr<detail::StreamReader> reader);
 

@@ -69,6 +69,7 @@ class Tls {
 
  private:
   explicit Tls(std::shared_ptr<detail::TlsContext> context) : context_(std::move(context)) {}
+  const std::shared_ptr<detail::TlsContext>& context() const;
 
   std::shared_ptr<detail::TlsContext> context_;
 };

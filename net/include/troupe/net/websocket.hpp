@@ -45,10 +45,11 @@ class WebSocket {
   const std::string& protocol() const;
 
   /// Sends each `WebSocketMessage` to `actor`, which is on this shard, and then `Closed`. That has
-  /// no error if the peer closed with `normal`, `going_away` or no code.
+  /// no error if the peer answered `close`, or closed with `normal`, `going_away` or no code.
   template <class A>
   void read(Ref<A> actor) {
-    connection().read(actor, detail::WebSocketFramer{state_.get()});
+    using Reader = detail::ActorReader<A, detail::WebSocketFramer>;
+    set_reader(actor.id(), std::make_unique<Reader>(detail::WebSocketFramer{&state()}));
   }
   /// Instead of `read`: the next message, or nothing once it has closed without error. Throws
   /// std::system_error otherwise. Cancelling it loses nothing.
@@ -81,6 +82,7 @@ class WebSocket {
 
   detail::WebSocketState& state() const;
   Connection& connection() const;
+  void set_reader(Id actor, std::unique_ptr<detail::Reader> reader);
 
   std::unique_ptr<detail::WebSocketState, Release> state_;
 };
