@@ -23,10 +23,10 @@ std::string describe_close_code(int code) {
 }
 
 /// Tells the actor how the WebSocket ended, rather than how its connection did.
-class WebSocketReader final : public Reader {
+class WebSocketReader final : public StreamReader {
  public:
-  WebSocketReader(std::unique_ptr<Reader> inner, const WebSocketState& state)
-      : Reader(true), inner_(std::move(inner)), state_(state) {}
+  WebSocketReader(std::unique_ptr<StreamReader> inner, const WebSocketState& state)
+      : StreamReader(true), inner_(std::move(inner)), state_(state) {}
 
   bool next(net::Input& input) override { return inner_->next(input); }
   void deliver_closed(net::Closed closed) override {
@@ -34,7 +34,7 @@ class WebSocketReader final : public Reader {
   }
 
  private:
-  std::unique_ptr<Reader> inner_;
+  std::unique_ptr<StreamReader> inner_;
   const WebSocketState& state_;
 };
 
@@ -106,7 +106,7 @@ const std::string& WebSocket::protocol() const { return state().protocol; }
 
 std::optional<CloseCode> WebSocket::peer_close_code() const { return state().peer_code; }
 
-void WebSocket::set_reader(Id actor, std::unique_ptr<detail::Reader> reader) {
+void WebSocket::set_reader(Id actor, std::unique_ptr<detail::StreamReader> reader) {
   detail::stream_of(connection())
       ->set_reader(actor, std::make_unique<detail::WebSocketReader>(std::move(reader), state()));
 }

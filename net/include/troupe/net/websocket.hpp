@@ -82,7 +82,7 @@ class WebSocket {
 
   detail::WebSocketState& state() const;
   Connection& connection() const;
-  void set_reader(Id actor, std::unique_ptr<detail::Reader> reader);
+  void set_reader(Id actor, std::unique_ptr<detail::StreamReader> reader);
 
   std::unique_ptr<detail::WebSocketState, Release> state_;
 };
