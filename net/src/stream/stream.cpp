@@ -62,6 +62,15 @@ Stream::~Stream() {
   if (!is_bound()) --settings_->open;
 }
 
+void Stream::use_as_pipe(Direction direction) {
+  if (direction == Direction::read) {
+    output_state_ = OutputState::ended;
+    forbid_writes();
+  } else {
+    has_socket_input_ended_ = has_input_ended_ = has_input_ended_cleanly_ = true;
+  }
+}
+
 void Stream::bind_or_throw() {
   shard_context("a Connection");
   if (is_bound()) {

@@ -73,6 +73,8 @@ class Stream final : public IoObserver, public Deferred, public Link<Stream> {
   void set_idle_timeout(Duration limit);
   void set_filter(std::unique_ptr<net::Filter> filter);
   static Task<> established(StreamRef stream);
+  /// Before `bind`: the handle is one end of a pipe, so the other direction has ended already.
+  void use_as_pipe(Direction direction);
 
   // stream_input.cpp
 

@@ -10,6 +10,7 @@
 
 #include "troupe/actors/ref.hpp"
 #include "troupe/net/framing.hpp"
+#include "troupe/net/handle_event.hpp"
 #include "troupe/net/stream_ref.hpp"
 
 namespace troupe::detail {
@@ -66,13 +67,7 @@ class ActorReader final : public StreamReader {
     if constexpr (!Handles<A, M> && requires { M::if_unhandled; }) {
       throw std::system_error(M::if_unhandled);
     } else {
-      Cell& cell = *this_stage().running;
-      here->activity.store(&activity_of<A, M>, std::memory_order_relaxed);
-      try {
-        handle<A, M>(cell, std::forward<M>(message));
-      } catch (...) {
-        handler_threw(cell, activity_of<A, M>, std::current_exception(), false);
-      }
+      handle_event<A>(*this_stage().running, std::forward<M>(message));
     }
   }
 
