@@ -87,6 +87,7 @@ inline void run_record(Record& record) noexcept {
 void mark_started(Cell& cell) noexcept;
 /// Runs the actor's `Stopping`, if it has one and has not had it. The gate must be open.
 void tell_stopping(Cell& cell) noexcept;
+bool is_stop_request(const Record& record);
 void cancel_handler(Cell& cell) noexcept;
 
 }  // namespace troupe::detail

@@ -67,6 +67,13 @@ void turn_away(Record& record) noexcept {
     discard_record(record);
     return;
   }
+  // Between two lives, with nothing to handle first, there is no need to wait for the next.
+  if (cell->state == CellState::unbuilt && is_stop_request(record) && !cell->is_doomed &&
+      !has_waiting_messages(*cell)) [[unlikely]] {
+    discard_record(record);
+    finish(*cell, nullptr);
+    return;
+  }
   extras_of(*cell).mailbox.push_back(record);
   weigh_mailbox(*cell);
   // One out for each one in, so that a mailbox does not grow while its actor keeps up.

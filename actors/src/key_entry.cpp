@@ -61,6 +61,7 @@ void KeyEntry::run_deferred() noexcept {
   start_actor();
   while (cell_ != nullptr && !unticketed_.empty()) issue_ticket(*unticketed_.pop_front());
   is_starting_ = false;
+  here->activity.store(nullptr, std::memory_order_relaxed);
   if (cell_ == nullptr) revive_or_leave();
 }
 

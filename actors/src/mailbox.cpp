@@ -19,6 +19,13 @@ void* Mailbox::reserve_back(std::size_t bytes) noexcept {
   return node + 1;
 }
 
+bool Mailbox::contains(bool (*matches)(const Record&)) const {
+  for (Node* node = first_; node != nullptr; node = node->next) {
+    if (matches(record_at(reinterpret_cast<std::byte*>(node + 1)))) return true;
+  }
+  return false;
+}
+
 void Mailbox::prepend(Mailbox& other) noexcept {
   if (other.empty()) return;
   other.last_->next = first_;

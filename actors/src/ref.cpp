@@ -68,6 +68,8 @@ Future<> await_milestone(Id actor, const Activity& activity, Milestone milestone
 
 void stop_actor(Id actor) { post_step<StopRequest>(actor); }
 
+bool is_stop_request(const Record& record) { return record.type == &step_type<StopRequest>; }
+
 void kill_actor(Id actor) {
   // On its own shard it takes no further step from now on, but cannot be destroyed inside this one.
   if (actor && actor.port() == here->port) {

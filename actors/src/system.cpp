@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "company.hpp"
+#include "names.hpp"
 #include "troupe/actors/spawn.hpp"
 #include "troupe/core/platform.hpp"
 
@@ -76,7 +77,9 @@ Options resolved(Options options) {
 
 System::System(const Options& options, std::unique_ptr<Exchange> exchange,
                std::unique_ptr<Pool> pool)
-    : options_(options), group_(options.shards, std::move(exchange), std::move(pool)) {
+    : options_(options),
+      group_(options.shards, std::move(exchange), std::move(pool)),
+      names_(std::make_unique<NameRegistry>()) {
   for (unsigned shard = 0; shard < options.shards; ++shard) {
     lenders_.push_back(
         std::make_unique<SlotLender>(group_.first_port() + shard, group_.first_generation()));

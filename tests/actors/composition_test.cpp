@@ -38,6 +38,7 @@ static_assert(!std::is_convertible_v<Recipient<Get>, Recipient<int(Get)>>);
 static_assert(std::is_trivially_copyable_v<Recipient<Add>> && sizeof(Recipient<Add>) == 16);
 
 TEST(Recipient, SendsPushesAndAsksInOrder) {
+  const aids::CapturedLog log;
   troupe::run({.shards = 2}, []() -> Task<> {
     const Ref<Counter> ref = troupe::spawn_on<Counter>(1);
     const Recipient<Add, int(Get), int(Gift)> wide = ref;
@@ -76,6 +77,102 @@ TEST(Recipient, AnEmptyOneFailsAsks) {
     EXPECT_THAT(co_await error_from<troupe::ActorGone>(nobody.ask(Get{})), HasSubstr("Get"));
   });
   EXPECT_THAT(log.lines(), ElementsAre(HasSubstr("dead letter")));
+}
+
+TEST(Names, FindAnActorFromAnyShardUntilItEnds) {
+  struct Finder : troupe::Actor<Finder> {
+    static Ref<Counter> on(std::string name) { return troupe::lookup<Counter>(name); }
+  };
+  troupe::run({.shards = 3}, []() -> Task<> {
+    const auto first = troupe::spawn_on<Counter>(1);
+    const auto second = troupe::spawn<Counter>();
+    const auto finder = troupe::spawn_on<Finder>(2);
+    troupe::register_name("hits", first);
+    troupe::register_name("hits", first);
+    EXPECT_EQ(co_await finder.ask(std::string{"hits"}), first);
+    EXPECT_FALSE(troupe::lookup<Counter>("misses"));
+    EXPECT_THROW(troupe::lookup<Finder>("hits"), troupe::Misuse);
+    EXPECT_THROW(troupe::register_name("hits", second), troupe::NameTaken);
+    EXPECT_THROW(troupe::register_name("none", Ref<Counter>{}), troupe::Misuse);
+
+    troupe::register_name("moved", first);
+    EXPECT_TRUE(troupe::unregister_name("moved"));
+    EXPECT_FALSE(troupe::unregister_name("moved"));
+    troupe::register_name("moved", second);
+    first.stop();
+    co_await first.stopped();
+    EXPECT_FALSE(troupe::lookup<Counter>("hits"));
+    EXPECT_EQ(troupe::lookup<Counter>("moved"), second);
+  });
+}
+
+TEST(Workers, TakeMessagesInTurnByKeyOrAllAtOnce) {
+  troupe::run({.shards = 2}, []() -> Task<> {
+    const auto workers = troupe::supervise_workers<Counter>(3);
+    EXPECT_NE(workers[0].shard(), workers[1].shard());
+    for (int n = 1; n <= 6; ++n) troupe::Workers<Counter>{workers}.next().send(Add{n});
+    workers.send_to_all(Add{10});
+    EXPECT_THAT(co_await workers.ask_all(Get{}), ElementsAre(15, 17, 19));
+
+    EXPECT_EQ(workers.for_key("ada"), workers.for_key(std::string{"ada"}));
+    std::unordered_set<Ref<Counter>> used;
+    for (int key = 0; key < 90; key += 3) used.insert(workers.for_key(key));
+    EXPECT_EQ(used.size(), 3U);
+    EXPECT_THROW(troupe::supervise_workers<Counter>(0), troupe::Misuse);
+  });
+}
+
+struct Unlock {};
+
+// Opens for one number each time that it is unlocked.
+class Turnstile : public troupe::Actor<Turnstile> {
+ public:
+  void on(Unlock) {
+    is_open_ = true;
+    unstash();
+  }
+  void on(Add add) {
+    if (!std::exchange(is_open_, false)) return stash(add);
+    passed_.push_back(add.n);
+  }
+  void on(Gift gift, troupe::Reply<int> reply) {
+    if (!std::exchange(is_open_, false)) return stash(std::move(gift), std::move(reply));
+    reply.send(passed_.emplace_back(*gift.n));
+  }
+  std::vector<int> on(Get) const { return passed_; }
+
+ private:
+  bool is_open_ = false;
+  std::vector<int> passed_;
+};
+
+TEST(Stash, MessagesAndAsksComeBackInOrderAheadOfOthers) {
+  const aids::CapturedLog log;
+  troupe::run({.shards = 2}, []() -> Task<> {
+    const auto turnstile = troupe::spawn_on<Turnstile>(1);
+    turnstile.send(Add{1});
+    auto second = turnstile.ask(Gift{std::make_unique<int>(2)});
+    turnstile.send(Add{3});
+    EXPECT_THAT(co_await turnstile.ask(Get{}), ElementsAre());
+    turnstile.send(Unlock{});
+    auto fourth = turnstile.ask(Gift{std::make_unique<int>(4)});
+    turnstile.send(Unlock{});
+    turnstile.send(Unlock{});
+    EXPECT_THAT(co_await turnstile.ask(Get{}), ElementsAre(1, 2, 3));
+    EXPECT_EQ(co_await second, 2);
+    turnstile.stop();
+    EXPECT_THAT(co_await error_from<troupe::ActorGone>(std::move(fourth)), HasSubstr("Gift"));
+  });
+}
+
+TEST(Stash, CountsTowardsTheMailboxLimit) {
+  const aids::CapturedLog log;
+  troupe::run({.shards = 1, .mailbox_limit = 10}, []() -> Task<> {
+    const auto turnstile = troupe::spawn<Turnstile>();
+    for (int n = 0; n < 11; ++n) turnstile.send(Add{n});
+    co_await turnstile.stopped();
+  });
+  EXPECT_THAT(log.lines(), testing::Contains(HasSubstr("more than 10 messages")));
 }
 
 Task<int> never(Journal journal, std::string name) {

@@ -10,6 +10,7 @@
 #include "troupe/actors/ref.hpp"
 #include "troupe/actors/reply.hpp"
 #include "troupe/actors/stage/offload.hpp"
+#include "troupe/actors/stage/stash.hpp"
 #include "troupe/actors/stage/tick.hpp"
 #include "troupe/actors/stage/watch.hpp"
 
@@ -69,6 +70,22 @@ class Actor {
 
   /// No `Stopped` arrives for `other` after this, not even one that is already waiting.
   void unwatch(const Address auto& other) { detail::end_watch(cell("unwatch()"), other.id()); }
+
+  /// Puts a message aside until `unstash`, or until a restart. It counts as waiting, for overload.
+  template <class M>
+  void stash(M message) {
+    detail::stash_step<detail::Tell<A, M>>(cell("stash()"), std::move(message));
+  }
+
+  /// Puts an ask aside. Its asker goes on waiting, and its handler gets the reply again.
+  template <class M, class R>
+  void stash(M message, Reply<R> reply) {
+    detail::stash_step<detail::Ask<A, M>>(cell("stash()"), std::move(message),
+                                          detail::PendingReply::take_back(reply));
+  }
+
+  /// The stashed messages come next, oldest first, ahead of all others.
+  void unstash() { detail::unstash(cell("unstash()")); }
 
   /// See `troupe::start`.
   template <class Work>

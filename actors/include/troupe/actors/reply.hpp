@@ -42,6 +42,11 @@ class PendingReply {
     }
   }
 
+  template <class T>
+  static Promise<T> take_back(Reply<T>& reply) noexcept {
+    return std::move(reply.promise_);
+  }
+
   PendingReply(const PendingReply&) = delete;
   ~PendingReply() { this_stage().pending_reply = nullptr; }
 
@@ -96,6 +101,8 @@ class Reply {
   explicit operator bool() const { return static_cast<bool>(promise_); }
 
  private:
+  friend detail::PendingReply;
+
   detail::Promise<T> promise_;
 };
 

@@ -15,6 +15,7 @@ class Mailbox {
 
   [[nodiscard]] bool empty() const { return first_ == nullptr; }
   [[nodiscard]] std::uint32_t size() const { return size_; }
+  [[nodiscard]] bool contains(bool (*matches)(const Record&)) const;
 
   /// Moves `record` in, which ends its life.
   void push_back(Record& record) noexcept;

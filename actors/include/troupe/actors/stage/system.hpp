@@ -12,6 +12,7 @@
 namespace troupe::detail {
 
 class SlotLender;
+struct NameRegistry;
 
 /// Shards with actors on them, whoever drives them: a `Runtime` with threads, or a simulation.
 /// It must outlive its shards.
@@ -29,6 +30,7 @@ class System {
 
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] ShardGroup& group() { return group_; }
+  [[nodiscard]] NameRegistry& names() const { return *names_; }
   [[nodiscard]] SlotLender& lender(unsigned shard) const { return *lenders_[shard]; }
 
   /// Called on an actor's shard when it ends with an error of which no watcher hears.
@@ -38,6 +40,7 @@ class System {
   Options options_;
   ShardGroup group_;
   std::vector<std::unique_ptr<SlotLender>> lenders_;
+  std::unique_ptr<NameRegistry> names_;
 };
 
 /// Fills in the defaults that depend on the machine. Throws `Misuse` for values out of range.
