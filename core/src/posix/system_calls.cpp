@@ -18,6 +18,15 @@ std::size_t descriptor_limit() {
   return limit.rlim_cur;
 }
 
+void raise_descriptor_limit() {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  const rlim_t current = limit.rlim_cur;
+  // macOS reports no hard limit, yet refuses more than a number of its own.
+  limit.rlim_cur = std::min<rlim_t>(limit.rlim_max, 1U << 30);
+  while (limit.rlim_cur > current && ::setrlimit(RLIMIT_NOFILE, &limit) != 0) limit.rlim_cur /= 2;
+}
+
 namespace detail {
 
 Handle own_descriptor(int descriptor, HandleKind kind, const char* call) {

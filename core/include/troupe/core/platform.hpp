@@ -23,4 +23,8 @@ void leave_current_core();
 /// How many descriptors this process may have open (`ulimit -n`).
 std::size_t descriptor_limit();
 
+/// Raises that limit as far as the system allows. A server calls it once, since the usual default
+/// is 1024. It is left to the program because `select` cannot cope with larger descriptors.
+void raise_descriptor_limit();
+
 }  // namespace troupe
