@@ -8,7 +8,7 @@ using namespace troupe;
 using aids::any_port;
 using net::Datagram;
 using net::UdpSocket;
-using testing::HasSubstr;
+using ::testing::HasSubstr;
 
 Task<Datagram> next_from(UdpSocket& socket) {
   co_return co_await timeout_after(aids::patience, socket.receive());
@@ -149,16 +149,16 @@ TEST(Udp, CountsAndLogsWhatTheSystemRefusesAndSendsTheRest) {
     EXPECT_EQ((co_await next_from(socket)).text(), "after");
     EXPECT_EQ(socket.dropped(), 1U);
   });
-  EXPECT_THAT(log.lines(), testing::Contains(HasSubstr("dropped a datagram")));
+  EXPECT_THAT(log.lines(), ::testing::Contains(HasSubstr("dropped a datagram")));
 }
 
 TEST(Udp, RefusesNamesAndOversizedDatagramsAndSurvivesACancelledReceive) {
   run({.shards = 1}, []() -> Task<> {
     auto socket = co_await UdpSocket::open(any_port);
     EXPECT_THAT([&] { socket.send("localhost:9", "x"); },
-                testing::ThrowsMessage<std::invalid_argument>(HasSubstr("net::resolve")));
+                ::testing::ThrowsMessage<std::invalid_argument>(HasSubstr("net::resolve")));
     EXPECT_THAT([&] { socket.send(socket.address(), std::string(65'508, 'x')); },
-                testing::ThrowsMessage<std::invalid_argument>(HasSubstr("65507")));
+                ::testing::ThrowsMessage<std::invalid_argument>(HasSubstr("65507")));
     EXPECT_THROW(co_await timeout_after(1ms, socket.receive()), Timeout);
     socket.send(socket.address(), "kept");
     EXPECT_EQ((co_await next_from(socket)).text(), "kept");

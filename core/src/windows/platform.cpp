@@ -27,6 +27,10 @@ void name_this_thread(std::string_view name) {
 // The clock's tick is a setting of the whole process (timeBeginPeriod), and so left to the host.
 void prepare_shard_thread() {}
 
+std::optional<unsigned> current_core() { return std::nullopt; }
+
+void leave_current_core() {}
+
 std::size_t descriptor_limit() { return std::size_t{1} << 24; }
 
 }  // namespace troupe

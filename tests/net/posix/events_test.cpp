@@ -19,9 +19,9 @@ using namespace std::chrono_literals;
 using namespace troupe;
 using aids::Journal;
 using aids::patience;
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::ThrowsMessage;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
 
 net::Command shell(const std::string& script) { return {"sh", {"-c", script}}; }
 
@@ -239,7 +239,7 @@ TEST(StandardInput, MayBeAPipeAFileATerminalTheNullDeviceOrClosed) {
 }
 
 /// Stands in for a library: it owns blocking sockets, and does its own I/O.
-class DescriptorWatches : public testing::Test {
+class DescriptorWatches : public ::testing::Test {
  protected:
   DescriptorWatches() { ::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()); }
   ~DescriptorWatches() override {
