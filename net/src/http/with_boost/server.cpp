@@ -59,6 +59,7 @@ class HttpConnection : public Actor<HttpConnection> {
 
   Task<> on(ParsedRequest&& parsed) {
     deadline_.cancel();
+    parsed.request.remote_address = client_;
     const ResponseForm form{parsed.request.method == "HEAD", parsed.keeps_alive,
                             parsed.is_http_1_0};
     std::optional<http::Response> response;
@@ -117,6 +118,7 @@ class HttpConnection : public Actor<HttpConnection> {
   }
 
   net::Connection peer_;
+  std::optional<net::Address> client_ = peer_.remote_address();
   std::shared_ptr<const HttpService> service_;
   Timer deadline_;
 };

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "troupe/core/bytes.hpp"
+#include "troupe/net/address.hpp"
 #include "troupe/net/http/headers.hpp"
 
 namespace troupe::net::http {
@@ -19,6 +20,8 @@ struct Request {
   Bytes body{};
   /// What the route's `{name}` parts matched, decoded.
   std::vector<std::pair<std::string, std::string>> params{};
+  /// The other end of the connection, which may be a proxy.
+  std::optional<Address> remote_address{};
 
   /// As sent, without the query.
   std::string_view path() const { return std::string_view{target}.substr(0, target.find('?')); }
