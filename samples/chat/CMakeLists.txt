@@ -1,0 +1,51 @@
+troupe_find(sqlite HEADER sqlite3.h LIBRARIES sqlite3)
+troupe_find(cli11 HEADER CLI/CLI.hpp)
+troupe_find(json HEADER nlohmann/json.hpp)
+foreach(library sqlite cli11 json boost openssl utfcpp)
+  if(NOT TARGET troupe_needs::${library})
+    message(STATUS "troupe-chat is not built: it needs ${library}")
+    return()
+  endif()
+endforeach()
+
+file(GLOB page_files web/page/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_files})
+foreach(path IN LISTS page_files)
+  cmake_path(GET path FILENAME name)
+  string(MAKE_C_IDENTIFIER ${name} name)
+  file(READ ${path} ${name})
+endforeach()
+configure_file(web/page_files.hpp.in web/page_files.hpp @ONLY)
+
+# The service is a library, so that tests can run it in their own process, or in a simulation.
+troupe_glob(sources *.cpp)
+list(FILTER sources EXCLUDE REGEX "^(program|load)/")
+add_library(troupe_chat STATIC)
+troupe_add_sources(troupe_chat ${sources})
+target_include_directories(troupe_chat PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(troupe_chat PUBLIC troupe::net
+  PRIVATE troupe_needs::sqlite troupe_needs::json troupe_needs::utfcpp)
+
+function(chat_program name folder)
+  troupe_glob(sources ${folder}/*.cpp)
+  add_executable(${name})
+  troupe_add_sources(${name} ${sources})
+  target_link_libraries(${name} PRIVATE troupe_needs::cli11 troupe_chat)
+  target_compile_definitions(${name} PRIVATE TROUPE_CHAT_VERSION="${PROJECT_VERSION}")
+  install(TARGETS ${name} COMPONENT chat)
+endfunction()
+chat_program(troupe-chat program)
+chat_program(troupe-chat-load load)
+
+install(FILES deploy/troupe-chat.conf deploy/nginx.conf
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/troupe-chat COMPONENT chat)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  # Only packages get these, for they name /usr/bin and /etc.
+  install(CODE "
+    if(CMAKE_INSTALL_PREFIX MATCHES \"/_CPack_Packages/.*/usr$\")
+      file(INSTALL ${CMAKE_CURRENT_SOURCE_DIR}/deploy/troupe-chat.service
+           DESTINATION \${CMAKE_INSTALL_PREFIX}/lib/systemd/system)
+      file(INSTALL ${CMAKE_CURRENT_SOURCE_DIR}/deploy/troupe-chat.conf
+           DESTINATION \${CMAKE_INSTALL_PREFIX}/../etc/troupe-chat)
+    endif()" COMPONENT chat)
+endif()

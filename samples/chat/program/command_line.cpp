@@ -1,0 +1,131 @@
+#include "program/command_line.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cstdlib>
+#include <sstream>
+#include <stdexcept>
+
+#include "program/config_file.hpp"
+#include "protocol/text.hpp"
+#include "storage/text_file.hpp"
+#include "troupe/core/id.hpp"
+
+namespace chat {
+namespace {
+
+unsigned number_between(std::string_view text, unsigned least, unsigned most) {
+  unsigned number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc{} && end == text.data() + text.size() && number >= least &&
+      number <= most) {
+    return number;
+  }
+  throw std::invalid_argument(
+      fmt::format("expected a whole number from {} to {}, not \"{}\"", least, most, text));
+}
+
+std::filesystem::path default_data_folder() {
+  for (const auto& [variable, below] :
+       {std::pair{"XDG_DATA_HOME", "troupe-chat"}, std::pair{"HOME", ".local/share/troupe-chat"},
+        std::pair{"LOCALAPPDATA", "troupe-chat"}}) {
+    const char* value = std::getenv(variable);
+    if (value != nullptr && std::filesystem::path{value}.is_absolute()) {
+      return std::filesystem::path{value} / below;
+    }
+  }
+  throw std::invalid_argument("--data: name a folder for the history, since HOME is not set");
+}
+
+std::vector<std::string> origins_in(std::string text) {
+  std::ranges::replace(text, ',', ' ');
+  std::vector<std::string> origins;
+  std::istringstream words{lower_case(text)};
+  for (std::string origin; words >> origin;) {
+    if (origin.ends_with('/')) origin.pop_back();
+    if ((!origin.starts_with("http://") && !origin.starts_with("https://")) ||
+        std::ranges::count(origin, '/') != 2) {
+      throw std::invalid_argument(
+          fmt::format("expected the form https://chat.example.com, not \"{}\"", origin));
+    }
+    origins.push_back(origin);
+  }
+  return origins;
+}
+
+void declare_settings(CLI::App& app, troupe::Options& runtime, Settings& settings) {
+  using Text = const std::string&;
+  const auto add = [&](Text name, Text value, Text help, auto set) {
+    const auto set_or_explain = [name, set](Text text) {
+      try {
+        if (trimmed(text).empty()) throw std::invalid_argument("the value is empty");
+        set(std::string{trimmed(text)});
+      } catch (const std::invalid_argument& mistake) {
+        throw CLI::ValidationError("--" + name, mistake.what());
+      }
+    };
+    return app.add_option_function<std::string>("--" + name, set_or_explain, help)
+        ->type_name(value)
+        ->envname(environment_name(name))
+        ->take_last();
+  };
+  constexpr unsigned million = 1'000'000;
+
+  add("tcp", "ADDRESS:PORT", fmt::format("For nc and telnet [{}]", settings.tcp),
+      [&](Text text) { settings.tcp = text; });
+  add("http", "ADDRESS:PORT",
+      fmt::format("For browsers, /healthz and /metrics [{}]", settings.http),
+      [&](Text text) { settings.http = text; });
+  add("data", "DIR", "The folder of the history [~/.local/share/troupe-chat]",
+      [&](Text text) { settings.data = text; });
+  add("retention-days", "N", "Delete messages older than this [keep all]",
+      [&](Text text) { settings.retention.emplace(number_between(text, 1, 36'500)); });
+  add("rate", "N",
+      fmt::format("Lines a second for each client; 0 is unlimited [{}]", settings.rate),
+      [&](Text text) { settings.rate = number_between(text, 0, million); });
+  add("max-connections", "N", fmt::format("On each port [{}]", settings.max_connections),
+      [&](Text text) { settings.max_connections = number_between(text, 1, 10 * million); });
+  add("max-rooms", "N", fmt::format("Rooms with anyone in them [{}]", settings.max_rooms),
+      [&](Text text) { settings.max_rooms = number_between(text, 1, million); });
+
+  auto* cert = add("tls-cert", "FILE", "A PEM certificate chain, for TLS on both ports",
+                   [&](Text text) { settings.tls_cert = text; });
+  auto* key = add("tls-key", "FILE", "Its PEM key", [&](Text text) { settings.tls_key = text; });
+  cert->needs(key);
+  key->needs(cert);
+  add("password-file", "FILE", "Holds the password that every client must give",
+      [&](Text text) { settings.password = password_in(text); });
+  add("origin", "URL,...", "The page's public address, if a proxy hides it",
+      [&](Text text) { settings.origins = origins_in(text); });
+
+  add("shards", "N", "Threads [one for each core]",
+      [&](Text text) { runtime.shards = number_between(text, 1, troupe::max_shards); });
+  add("driver", "NAME", "epoll, io_uring, poll, kqueue or iocp [automatic]",
+      [&](Text text) { runtime.driver = troupe::parse_driver(text); });
+}
+
+}  // namespace
+
+std::optional<Invocation> parse_command_line(int argc, const char* const* argv) {
+  Invocation invocation;
+  CLI::App app{"A chat service for browsers and terminals.", "troupe-chat"};
+  app.set_version_flag("--version", "troupe-chat " TROUPE_CHAT_VERSION);
+  app.set_config("--config", "", "Lines of name = value, with the names below")->type_name("FILE");
+  app.config_formatter(std::make_shared<ConfigFile>(app));
+  app.footer("A flag overrides the environment, which overrides the config file.");
+  declare_settings(app, invocation.runtime, invocation.settings);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return {};
+  } catch (const CLI::ParseError& mistake) {
+    throw std::invalid_argument(mistake.what());
+  }
+  if (invocation.settings.data.empty()) invocation.settings.data = default_data_folder();
+  return invocation;
+}
+
+}  // namespace chat

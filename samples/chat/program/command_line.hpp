@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+#include "settings.hpp"
+#include "troupe/core/options.hpp"
+
+namespace chat {
+
+struct Invocation {
+  troupe::Options runtime;
+  Settings settings;
+};
+
+/// From the flags, then the environment, then the config file. It gives nothing once it has printed
+/// the help or the version, and throws std::invalid_argument, naming the setting, for a mistake.
+std::optional<Invocation> parse_command_line(int argc, const char* const* argv);
+
+}  // namespace chat

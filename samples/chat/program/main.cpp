@@ -1,0 +1,20 @@
+#include <fmt/core.h>
+
+#include <exception>
+
+#include "program/command_line.hpp"
+#include "service.hpp"
+#include "troupe/core/platform.hpp"
+#include "troupe/troupe.hpp"
+
+int main(int argc, char** argv) {
+  try {
+    if (const auto invocation = chat::parse_command_line(argc, argv)) {
+      troupe::raise_descriptor_limit();
+      troupe::run(invocation->runtime, [&] { return chat::serve(invocation->settings); });
+    }
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "troupe-chat: {}\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,110 @@
+#include "protocol/text.hpp"
+
+#include <fmt/format.h>
+#include <utf8.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace chat {
+namespace {
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
+
+bool is_name_character(char c) {
+  return (c >= 'a' && c <= 'z') || is_upper(c) || is_digit(c) || c == '_' || c == '-';
+}
+
+bool is_control(char32_t c) { return (c < 0x20 && c != '\t') || (c >= 0x7f && c < 0xa0); }
+
+bool is_guest(std::string_view nick) {
+  return nick.starts_with("guest-") && nick.size() > 6 &&
+         std::ranges::all_of(nick.substr(6), is_digit);
+}
+
+std::string tidy_name(std::string& name, std::string_view kind) {
+  name = std::string{trimmed(name)};
+  if (!name.empty() && name.size() <= max_name_length &&
+      std::ranges::all_of(name, is_name_character)) {
+    return {};
+  }
+  return fmt::format("a {} is 1 to {} of A-Z a-z 0-9 _ -", kind, max_name_length);
+}
+
+std::string fault_in_words(std::string_view text) {
+  return trimmed(text).empty() ? "there is no text to send" : fault_in_text(text);
+}
+
+// Each of these tidies a command, and returns what is wrong with it.
+
+std::string tidy(command::Say& say) { return fault_in_words(say.text); }
+
+std::string tidy(command::Nick& nick) {
+  std::string fault = tidy_name(nick.nick, "nick");
+  return is_guest(lower_case(nick.nick)) ? "nicks of the form guest-N are reserved" : fault;
+}
+
+std::string tidy(command::Join& join) {
+  join.room = lower_case(join.room);
+  std::string fault = tidy_name(join.room, "room name");
+  return join.room == "private" ? "the room name private is reserved" : fault;
+}
+
+std::string tidy(command::Msg& msg) {
+  std::string fault = tidy_name(msg.to, "nick");
+  return fault.empty() ? fault_in_words(msg.text) : fault;
+}
+
+std::string tidy(command::History& history) {
+  history.count = std::min(history.count, max_history);
+  return {};
+}
+
+std::string tidy(command::Password& password) {
+  password.password = std::string{trimmed(password.password)};
+  return {};
+}
+
+std::string tidy(auto&) { return {}; }
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view space : {" ", "\t", "\xc2\xa0"}) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return text;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower{text};
+  for (char& c : lower) {
+    if (is_upper(c)) c += 'a' - 'A';
+  }
+  return lower;
+}
+
+std::string fault_in_text(std::string_view text) {
+  if (text.size() > max_line_bytes) {
+    return fmt::format("the text is too long: the limit is {} bytes", max_line_bytes);
+  }
+  if (!utf8::is_valid(text.begin(), text.end())) return "the text is not valid UTF-8";
+  for (auto next = text.begin(); next != text.end();) {
+    const std::uint32_t c = utf8::unchecked::next(next);
+    if (is_control(c)) return fmt::format("the text holds the control character U+{:04X}", c);
+  }
+  return {};
+}
+
+Command checked(Command command) {
+  std::string fault = std::visit([](auto& which) { return tidy(which); }, command);
+  if (fault.empty()) return command;
+  return command::Invalid{std::move(fault)};
+}
+
+}  // namespace chat
