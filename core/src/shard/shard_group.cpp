@@ -15,7 +15,8 @@ namespace {
 // The ports of one runtime. The first bank stays unused, so that the default id names nobody.
 struct Bank {
   std::atomic<bool> is_taken = false;
-  std::atomic<std::uint32_t> next_generation = 0;
+  // Not from 0, which is in the id of a port itself.
+  std::atomic<std::uint32_t> next_generation = ShardGroup::generation_stride;
 };
 
 constinit std::array<Bank, 1U << (Id::port_bits - Id::shard_bits)> banks;
