@@ -26,7 +26,10 @@ bool Overload::intercept(Cell* sender, Record& record) noexcept {
     if (sender->is_slowed) hold(record);
     return sender->is_slowed;
   }
-  if (sender->is_slowed) return false;
+  if (sender->is_slowed) {
+    if (is_alias_of_running_actor(record.target)) let_go_of_held(sender->id());
+    return false;
+  }
   const auto [first, end] = causes_by_actor_.equal_range(record.target.bits());
   const auto found =
       std::find_if(first, end, [&](const auto& mark) { return mark.second.root != sender->id(); });
@@ -128,6 +131,10 @@ void Overload::forget(Cause cause) {
 
 void Overload::release(Id actor) {
   if (Cell* cell = find_actor(actor)) cell->is_slowed = false;
+  let_go_of_held(actor);
+}
+
+void Overload::let_go_of_held(Id actor) {
   const auto entry = held_.extract(actor.bits());
   while (entry && !entry.mapped().empty()) {
     entry.mapped().consume_first([](Record& held) noexcept { here->shard->router().append(held); });

@@ -32,6 +32,8 @@ class Overload {
 
   /// Keeps a record that a slowed actor has for itself, until it is relieved.
   void hold(Record& record) { held_[record.target.bits()].push_back(record); }
+  /// Posts them now, since the actor is reaching itself by another way, which must not overtake.
+  void let_go_of_held(Id actor);
   /// Whether a push by the running actor should wait.
   [[nodiscard]] bool delays_push(const Cell* sender, Id receiver) const;
   void run_on_relief(Deferred& work) { waiting_.push_back(work); }

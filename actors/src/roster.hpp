@@ -48,6 +48,10 @@ class Roster : public std::enable_shared_from_this<Roster> {
   /// Returns false if the actor is there already.
   bool add(Cell& cell, TopicReader reader);
   void remove(Id subscriber);
+  /// Also true while anybody's request to subscribe is on its way.
+  [[nodiscard]] bool may_have(Id actor) const {
+    return subscriptions_.contains(actor.bits()) || size != subscriptions_.size();
+  }
   void clear();
   /// Only for code that the loop calls directly.
   void deliver(const SharedPublication& publication);

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <optional>
 
+#include "company.hpp"
 #include "roster.hpp"
 
 namespace troupe::detail {
@@ -75,6 +76,10 @@ struct Hop {
 };
 
 void post_hop(SharedPublication publication, Roster& roster) {
+  const Cell* publisher = roster.port == here->port ? this_stage().running : nullptr;
+  if (publisher != nullptr && publisher->is_slowed && roster.may_have(publisher->id())) {
+    this_company().overload.let_go_of_held(publisher->id());
+  }
   post<Hop>(record_type<Hop, &run_call<Hop>, publishing, RecordKind::request>,
             alias_id(roster.port), std::move(publication), &roster);
 }
