@@ -156,11 +156,11 @@ void Simulation::shut_down() {
 void Simulation::on_record(const Record& record) {
   if (record.type->kind == RecordKind::control) return;
   const Id id = record.target;
-  const Id shown{id.port(), id.slot(), ShardGroup::shown_generation(id)};
+  // Timers and the like do not know the type of their actor.
   Activity activity = record.type->activity;
-  const Cell* cell = activity.actor.empty() ? find_actor(id) : nullptr;
+  const Cell* cell = find_actor(id);
   if (cell != nullptr && cell->type != nullptr) activity.actor = cell->type->name;
-  timeline.trace->add_message(timeline.time(), activity, shown);
+  timeline.trace->add_message(timeline.time(), activity, id);
 }
 
 }  // namespace troupe::detail

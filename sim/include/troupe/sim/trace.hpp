@@ -21,7 +21,6 @@ class Trace {
   /// A hash of every entry, kept or not. Runs with the same fingerprint were the same run.
   [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_; }
 
-  /// `actor` has the generation that a formatted ref shows.
   void add_message(Instant time, detail::Activity activity, Id actor);
   void add_note(Instant time, std::string note);
 
