@@ -46,7 +46,7 @@ class Ring {
   void recycle_buffer(const Completion& completion);
 
  private:
-  static constexpr unsigned buffer_count = 256;
+  static constexpr unsigned buffer_count = 128;
   static constexpr std::size_t buffer_bytes = std::size_t{32} * 1024;
   // The list of buffers comes first, because it must be aligned to a page.
   static constexpr std::size_t list_bytes = buffer_count * sizeof(io_uring_buf);
