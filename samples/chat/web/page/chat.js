@@ -235,7 +235,9 @@ $("text").onkeydown = (event) => {
 };
 $("door").onclose = () => isIn || $("door").showModal();
 $("menu").onclick = () => showMenu(!document.body.classList.contains("menu-open"));
-$("side").onkeydown = (event) => event.key === "Escape" && showMenu(false);
+$("side").onkeydown = (event) => {
+  if (event.key === "Escape") showMenu(false);
+};
 addEventListener("hashchange", () => join(roomInAddress()));
 document.addEventListener("visibilitychange", () => {
   countUnread(0);

@@ -1,0 +1,15 @@
+# These start the program itself, and stop it with signals.
+if(NOT CMAKE_CROSSCOMPILING AND NOT WIN32)
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  set(unittest ${CMAKE_COMMAND} -E env CHAT_PROGRAMS=$<TARGET_FILE_DIR:troupe-chat>
+      PYTHONPATH=${CMAKE_CURRENT_LIST_DIR} ${Python3_EXECUTABLE} -B -m unittest)
+  troupe_test_on_drivers(chat.lines ${unittest} lines_test)
+  set(once storage web settings)
+  if(NOT TROUPE_SANITIZE)
+    list(APPEND once browser)
+  endif()
+  foreach(part IN LISTS once)
+    add_test(NAME chat.${part} COMMAND ${unittest} ${part}_test)
+    set_tests_properties(chat.${part} PROPERTIES TIMEOUT 300)
+  endforeach()
+endif()

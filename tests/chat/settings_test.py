@@ -1,0 +1,113 @@
+"""Flags, the environment, the config file, and the files for deploying."""
+
+import os
+import re
+import resource
+import shutil
+import socket
+import ssl
+import subprocess
+import time
+import unittest
+
+from rig import PATIENCE, PROGRAMS, SOURCES, ChatTest
+
+
+class Settings(ChatTest):
+    def room_limit(self, *flags, **environment):
+        server = self.start(*flags, env=os.environ | environment)
+        answers = [server.client().ask(f"/join r{n}") for n in range(4)]
+        server.stop()
+        return int(answers[-1].split()[-1])
+
+    def test_a_flag_overrides_the_environment_which_overrides_the_file(self):
+        config = self.file("chat.conf", "max-rooms = 2\n")
+        self.assertEqual(self.room_limit("--config", config), 2)
+        self.assertEqual(self.room_limit("--config", config, TROUPE_CHAT_MAX_ROOMS="3"), 3)
+        self.assertEqual(self.room_limit("--config", config, "--max-rooms", 4, TROUPE_CHAT_MAX_ROOMS="3"), 4)
+
+    def test_a_config_file_as_people_save_it_means_the_same(self):
+        for text in ['\ufeffMAX_ROOMS=2\r\n\r\n', '# limits\n\t max-rooms =\t"2"  # two', "max-rooms = 02 # two"]:
+            self.assertEqual(self.room_limit("--config", self.file("chat.conf", text)), 2)
+        self.flags = ["--config", self.file("chat.conf", "tcp = 127.0.0.1:0\nhttp = 127.0.0.1:0\n"
+                                                         f"data = {self.folder}/my chat, too")]
+        self.start()
+        self.assertTrue((self.folder / "my chat, too" / "history.sqlite3").exists())
+
+    def test_history_goes_to_the_xdg_folder_by_default(self):
+        self.flags = self.flags[:4]
+        self.start(env=os.environ | {"XDG_DATA_HOME": str(self.folder)})
+        self.assertTrue((self.folder / "troupe-chat" / "history.sqlite3").exists())
+
+    def test_a_wrong_setting_names_itself(self):
+        for flag, value in [
+            ("--tcp", "7000:"), ("--http", "127.0.0.1:99999"), ("--shards", "0"), ("--rate", "-1"),
+            ("--rate", "1.5"), ("--driver", "fast"), ("--data", ""), ("--retention-days", "0"),
+            ("--tls-cert", "cert.pem"), ("--origin", "example.com"), ("--colour", "red"),
+            ("--password-file", self.folder / "missing"), ("--password-file", self.file("empty", "\n")),
+            ("--password-file", self.file("wide", "sesame".encode("utf-16"))),
+        ]:
+            self.assertIn(flag, self.refusal(flag, value))
+        self.assertIn("max-rooms", self.refusal(env=os.environ | {"TROUPE_CHAT_MAX_ROOMS": "many"}))
+        self.assertIn("missing.conf", self.refusal("--config", self.folder / "missing.conf"))
+        self.assertIn("missing.pem", self.refusal("--tls-cert", "missing.pem", "--tls-key", "missing.pem"))
+        for text, cause in [("\ncolour = red", "line 2: there is no setting called colour"),
+                            ("rate 5", "line 1: expected"), ("rate = 1\nrate = 2", "line 2: rate is set twice")]:
+            self.assertIn("chat.conf: " + cause, self.refusal("--config", self.file("chat.conf", text)))
+
+    def test_a_port_in_use_is_named(self):
+        with socket.create_server(("127.0.0.1", 0)) as taken:
+            address = "%s:%d" % taken.getsockname()
+            self.assertIn(address, self.refusal("--http", address))
+
+    def test_a_low_soft_limit_on_descriptors_is_raised(self):
+        hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        server = self.start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (48, hard)))
+        clients = [server.client() for _ in range(60)]
+        self.assertRegex(clients[-1].ask("/who", "* 60"), "in lobby")
+
+
+class Deploying(ChatTest):
+    def test_the_sample_config_starts_and_names_every_setting(self):
+        config = SOURCES / "deploy" / "troupe-chat.conf"
+        self.start("--config", config)
+        usage = subprocess.check_output([PROGRAMS / "troupe-chat", "--help"], text=True)
+        self.assertEqual(set(re.findall(r"^#?([a-z-]+) =", config.read_text(), re.M)),
+                         set(re.findall(r"^  --([a-z-]+)", usage, re.M)) - {"config", "version"})
+
+    @unittest.skipUnless(shutil.which("systemd-analyze"), "needs systemd-analyze")
+    def test_systemd_accepts_the_unit(self):
+        unit = (SOURCES / "deploy" / "troupe-chat.service").read_text()
+        path = self.file("troupe-chat.service", unit.replace("/usr/bin", str(PROGRAMS)))
+        result = subprocess.run(["systemd-analyze", "verify", path], capture_output=True, text=True)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertNotIn("troupe-chat", result.stderr)
+
+    @unittest.skipUnless(NGINX := shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin"), "needs nginx")
+    def test_the_page_and_its_websocket_work_behind_nginx(self):
+        server = self.start()
+        cert, key = self.certificate()
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            port = spare.getsockname()[1]
+        site = (SOURCES / "deploy" / "nginx.conf").read_text()
+        for old, new in [(r"listen 443", f"listen 127.0.0.1:{port}"), (r" *listen \[.*", ""),
+                         (":8080", f":{server.http}"), (r"\S*fullchain.pem", str(cert)),
+                         (r"\S*privkey.pem", str(key))]:
+            site = re.sub(old, new, site)
+        folders = "".join(f"{kind}_temp_path {self.folder};"
+                          for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        config = self.file("nginx.conf", f"daemon off; master_process off; pid {self.folder}/pid; "
+                                         f"events {{}} http {{ access_log off; {folders} {site} }}")
+        nginx = subprocess.Popen([self.NGINX, "-e", "stderr", "-p", self.folder, "-c", config])
+        self.addCleanup(nginx.wait)
+        self.addCleanup(nginx.kill)
+        deadline = time.monotonic() + PATIENCE
+        while not (self.folder / "pid").exists() and nginx.poll() is None and time.monotonic() < deadline:
+            time.sleep(0.01)
+
+        ann = server.client()
+        server.tls, server.url = ssl.create_default_context(cafile=cert), f"https://127.0.0.1:{port}"
+        self.assertEqual([server.get(path)[0] for path in ("/", "/metrics")], [200, 403])
+        self.assertEqual(server.websocket(port=port, Origin="https://example.org").status, 403)
+        server.websocket("nick=wes", port=port, Origin=server.url).send("say", text="hi")
+        self.assertEqual(ann.said(), ["[lobby] wes: hi"])
