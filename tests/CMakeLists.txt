@@ -16,6 +16,7 @@ if(TARGET troupe::cluster)
   troupe_tests(cluster LINK troupe::cluster)
 endif()
 if(TARGET troupe-chat)
+  troupe_tests(chat_sim ONCE LINK troupe_chat troupe::sim)
   include(chat/Tests.cmake OPTIONAL) # EMPTY-FOLDER
 endif()
 

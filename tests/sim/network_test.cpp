@@ -120,6 +120,31 @@ TEST(SimulatedNetwork, NamesAndAddressesBehaveAsRealOnesDo) {
   });
 }
 
+TEST(SimulatedNetwork, DatagramsAreLostRepeatedAndReorderedButNeverCut) {
+  simulate({.faults = {.datagram_loss = 0.2, .datagram_duplication = 0.2}}, []() -> Task<> {
+    net::UdpSocket receiver = co_await net::UdpSocket::open("0.0.0.0:53");
+    net::UdpSocket sender = co_await net::UdpSocket::open("10.0.0.7:0");
+    for (int number = 100; number < 200; ++number)
+      sender.send("10.0.0.1:53", std::to_string(number));
+    co_await sim::quiet();
+    sim::set_faults({});
+    sender.send("10.0.0.1:53", "");
+
+    std::vector<std::string> texts;
+    while (true) {
+      const net::Datagram datagram = co_await receiver.receive();
+      EXPECT_EQ(datagram.from, sender.address());
+      if (datagram.text().empty()) break;
+      texts.emplace_back(datagram.text());
+    }
+    const std::set<std::string> distinct{texts.begin(), texts.end()};
+    EXPECT_THAT(distinct, testing::Each(testing::SizeIs(3)));
+    EXPECT_THAT(distinct.size(), testing::AllOf(testing::Gt(60), testing::Lt(100)));
+    EXPECT_GT(texts.size(), distinct.size());
+    EXPECT_FALSE(std::is_sorted(texts.begin(), texts.end()));
+  });
+}
+
 TEST(SimulatedNetwork, AConnectionMayOutliveItsSimulation) {
   const auto connect = [] { return aids::connected_ends(); };
   aids::Ends left_over = simulate(connect);

@@ -56,6 +56,30 @@ void Player::fail() {
   throw PlantedFailure{};
 }
 
+void Player::supervise() {
+  if (!supervisor_) {
+    supervisor_.emplace(static_cast<troupe::Strategy>(random_.below(3)),
+                        troupe::RestartPolicy{.max_restarts = static_cast<unsigned>(few() * few()),
+                                              .backoff = moment(),
+                                              .max_backoff = 2ms});
+    play_.ledger.excuse(name_);  // it fails when that budget is spent
+  }
+  for (int left = 2; left > 0; --left) {
+    const Name name = ++play_.last_name;
+    const auto shard = static_cast<unsigned>(random_.below(troupe::shard_count()));
+    play_.ledger.excuse(name);
+    play_.add({name, supervisor_->spawn_on<Player>(shard, name, &play_, true)});
+  }
+}
+
+void Player::set_timer() {
+  const troupe::Duration delay = moment() + 1ns;
+  const troupe::Instant due = troupe::now() + delay;
+  const Alarm alarm{life_, ++last_timer_};
+  const int ticks = 1 + few() / 2;
+  timers_[alarm.number] = {ticks == 1 ? after(delay, alarm) : every(delay, alarm), due, ticks};
+}
+
 void Player::make(Move move) {
   const Play::Role role = pick();
   const auto send = [&](int moves) {
@@ -77,14 +101,23 @@ void Player::make(Move move) {
       watch(role.ref);
       watched_[role.ref.id()] = role.name;
       break;
-    case Move::set_timer: {
-      const troupe::Duration delay = moment();
-      ++last_timer_;
-      timers_[last_timer_] = after(delay, Alarm{life_, last_timer_, troupe::now() + delay});
+    case Move::supervise:
+      supervise();
       break;
-    }
+    case Move::set_timer:
+      set_timer();
+      break;
+    case Move::postpone_timer:
+      for (auto& [number, pending] : timers_) {
+        const troupe::Duration delay = moment();
+        pending.due = troupe::now() + delay;
+        pending.timer.pause();
+        pending.timer.delay(std::max(delay - pending.timer.fires_in(), 0ns));
+        pending.timer.resume();
+      }
+      break;
     case Move::cancel_timer:
-      if (!timers_.empty()) timers_.extract(timers_.begin()).mapped().cancel();
+      if (!timers_.empty()) timers_.extract(timers_.begin()).mapped().timer.cancel();
       break;
     case Move::offload:
       offload([](JobDone done) { return done; }, JobDone{life_, Tracer{play_.ledger.values}});
@@ -128,6 +161,12 @@ troupe::Task<> Player::make_slow(Move move) {
   try {
     if (move == Move::ask) {
       co_await ask(pick());
+    } else if (move == Move::delegate) {
+      co_await ask<Errand>(pick());
+    } else if (move == Move::call) {
+      if (!tally_) tally_.emplace();
+      const int expected = ++calls_;
+      EXPECT_EQ(co_await tally_->call(&Tally::advance), expected);
     } else if (move == Move::push) {
       co_await push(pick());
     } else if (move == Move::nap) {
@@ -148,12 +187,12 @@ troupe::Task<> Player::make_slow(Move move) {
 }
 
 // Asks with no limit go only up the names. They make no cycle, so one that hangs has been lost.
+template <class M>
 troupe::Task<> Player::ask(Play::Role role) {
   if (role.name == name_) co_return;
   const troupe::Duration limit = role.name > name_ && few() != 0 ? troupe::forever : moment();
-  auto answer = with_address(role, [&](const auto& address) {
-    return address.ask(Question{cue_for(role.name, few())}, limit);
-  });
+  auto answer = with_address(
+      role, [&](const auto& address) { return address.ask(M{cue_for(role.name, few())}, limit); });
   const int expected = sent_;
   const troupe::Instant start = troupe::now();
   try {

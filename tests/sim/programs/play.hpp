@@ -18,9 +18,11 @@ enum class Move : std::uint8_t {
   publish,
   subscribe,
   spawn,
+  supervise,
   watch,
   set_timer,
   cancel_timer,
+  postpone_timer,
   offload,
   start_task,
   flood,
@@ -33,6 +35,8 @@ enum class Move : std::uint8_t {
   push,
   nap,
   block,
+  call,
+  delegate,
   join,
 };
 inline constexpr std::size_t move_count = static_cast<std::size_t>(Move::join) + 1;
@@ -46,6 +50,11 @@ struct Cue {
 };
 /// The same for a coroutine, which answers with the cue's place.
 struct Question {
+  Cue cue;
+};
+
+/// Is answered from the pool, by way of a `Reply`.
+struct Errand {
   Cue cue;
 };
 

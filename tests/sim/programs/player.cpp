@@ -72,11 +72,21 @@ troupe::Task<int> Player::on(Question question) {
   co_return question.cue.mark.among_all;
 }
 
+void Player::on(const Errand& errand, troupe::Reply<int> reply) {
+  const Turn turn{*this};
+  receive(errand.cue.mark);
+  offload([](troupe::Reply<int> to, int answer) { to.send(answer); }, std::move(reply),
+          errand.cue.mark.among_all);
+  make_moves(errand.cue.moves);
+}
+
 void Player::on(Alarm alarm) {
   const Turn turn{*this};
   EXPECT_EQ(alarm.life, life_) << "a timer of a former life";
-  EXPECT_EQ(timers_.erase(alarm.number), 1) << "a timer came twice, or after cancel";
-  EXPECT_GE(troupe::now(), alarm.due);
+  const auto found = timers_.find(alarm.number);
+  ASSERT_NE(found, timers_.end()) << "a timer came twice, or after cancel";
+  EXPECT_GE(troupe::now(), found->second.due);
+  if (--found->second.ticks_left == 0) timers_.extract(found).mapped().timer.cancel();
   make_moves(few());
 }
 

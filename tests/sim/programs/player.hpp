@@ -18,7 +18,6 @@ class Player : public troupe::Actor<Player> {
   struct Alarm {
     Life life;
     int number;
-    troupe::Instant due;
   };
   struct JobDone {
     Life life;
@@ -34,12 +33,22 @@ class Player : public troupe::Actor<Player> {
   troupe::Task<> on(troupe::Stopping);
   void on(const Cue& cue);
   troupe::Task<int> on(Question question);
+  void on(const Errand& errand, troupe::Reply<int> reply);
   void on(Alarm alarm);
   void on(const JobDone& done);
   void on(const troupe::Stopped& stopped);
 
  private:
   class Turn;
+  struct Pending {
+    troupe::Timer timer;
+    troupe::Instant due;
+    int ticks_left;
+  };
+  struct Tally {
+    int advance() { return ++count; }
+    int count = 0;
+  };
 
   void receive(const Postmark& mark);
   std::optional<Move> next_move();
@@ -56,6 +65,9 @@ class Player : public troupe::Actor<Player> {
   int few() { return static_cast<int>(random_.below(4)); }
   troupe::Duration moment();
   void fail();
+  void supervise();
+  void set_timer();
+  template <class M = Question>
   troupe::Task<> ask(Play::Role role);
   troupe::Task<> push(Play::Role role);
 
@@ -72,10 +84,13 @@ class Player : public troupe::Actor<Player> {
   bool is_handling_ = false;
   std::atomic<int> frames_ = 0;
   int last_timer_ = 0;
-  std::map<int, troupe::Timer> timers_;
+  std::map<int, Pending> timers_;
   std::map<troupe::Id, Name> watched_;
   std::set<Name> known_dead_;
   troupe::TaskHandle task_;
+  std::optional<troupe::Supervisor> supervisor_;
+  std::optional<troupe::Blocking<Tally>> tally_;
+  int calls_ = 0;
 };
 
 }  // namespace programs
