@@ -7,6 +7,7 @@
 
 #include "socket_error.hpp"
 #include "troupe/core/driver.hpp"
+#include "troupe/core/platform.hpp"
 #include "troupe/core/waiter.hpp"
 
 namespace troupe::detail {
@@ -40,7 +41,7 @@ class ConnectWait final : public Waiter, private IoObserver, private Alarm {
   Driver& driver_ = this_driver();
   IoChannel& channel_;
   Handle socket_;
-  std::error_code error_ = make_error_code(std::errc::timed_out);
+  std::error_code error_ = socket_error_code(std::errc::timed_out);
 };
 
 }  // namespace
@@ -48,7 +49,7 @@ class ConnectWait final : public Waiter, private IoObserver, private Alarm {
 Task<Handle> connect_to_first(net::Address address, std::vector<net::Address> candidates,
                               Instant deadline) {
   std::string failures;
-  std::error_code error = make_error_code(std::errc::host_unreachable);
+  std::error_code error = socket_error_code(std::errc::host_unreachable);
   for (auto left = std::ssize(candidates); const net::Address& candidate : candidates) {
     // An address that never answers must leave time for the others.
     constexpr std::chrono::seconds longest_try{2};

@@ -27,6 +27,8 @@ void raise_descriptor_limit() {
   while (limit.rlim_cur > current && ::setrlimit(RLIMIT_NOFILE, &limit) != 0) limit.rlim_cur /= 2;
 }
 
+std::error_code socket_error_code(std::errc meaning) { return make_error_code(meaning); }
+
 namespace detail {
 
 Handle own_descriptor(int descriptor, HandleKind kind, const char* call) {

@@ -109,7 +109,12 @@ void IocpDriver::finish_datagrams(Channel& channel, DWORD error, std::size_t cou
 
 void IocpDriver::read_stream(Channel& channel) {
   const int count = ::recv(socket_of(channel.handle), read_buffer_->data(), read_bytes, 0);
-  const DWORD error = count < 0 ? ::GetLastError() : 0;
+  DWORD error = count < 0 ? ::GetLastError() : 0;
+  if (count == 0) {
+    // Under Wine, a reset that came while nobody was reading looks like end of input.
+    WSAPOLLFD state{socket_of(channel.handle), POLLRDNORM};
+    if (::WSAPoll(&state, 1, 0) == 1 && (state.revents & POLLERR) != 0) error = WSAECONNRESET;
+  }
   if (count > 0) {
     channel.observer->on_received({read_buffer_->data(), static_cast<std::size_t>(count)});
   } else if (error != WSAEWOULDBLOCK) {

@@ -33,4 +33,6 @@ void leave_current_core() {}
 
 std::size_t descriptor_limit() { return std::size_t{1} << 24; }
 
+void raise_descriptor_limit() {}
+
 }  // namespace troupe

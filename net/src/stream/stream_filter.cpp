@@ -1,6 +1,7 @@
 #include "stream/stream_filter.hpp"
 
 #include "stream/stream_hub.hpp"
+#include "troupe/core/platform.hpp"
 
 namespace troupe::detail {
 
@@ -26,7 +27,7 @@ void StreamFilter::on_input(std::string_view bytes) {
 void StreamFilter::on_input_ended() {
   if (!has_failed_) filter_->on_input_ended();
   if (is_shaking_hands()) {
-    fail(make_error_code(std::errc::connection_aborted), "the peer left during the handshake");
+    fail(socket_error_code(std::errc::connection_aborted), "the peer left during the handshake");
   }
 }
 

@@ -3,15 +3,16 @@
 #include <algorithm>
 
 #include "network/network.hpp"
+#include "troupe/core/platform.hpp"
 
 namespace troupe::detail {
 
 std::error_code Network::send_datagram(const VirtualSocket& socket,
                                        const OutgoingDatagram& datagram) {
   const std::size_t max_bytes = datagram.to.family == Endpoint::Family::ipv4 ? 65'507 : 65'527;
-  if (datagram.bytes.size() > max_bytes) return make_error_code(std::errc::message_size);
+  if (datagram.bytes.size() > max_bytes) return socket_error_code(std::errc::message_size);
   if (datagram.to.family != socket.local.family) {
-    return make_error_code(std::errc::address_family_not_supported);
+    return socket_error_code(std::errc::address_family_not_supported);
   }
   if (happens(faults_.partition)) partition(datagram.to, outage());
 

@@ -157,10 +157,16 @@ std::optional<Sent> MemoryDriver::send(IoChannel& channel, std::span<const Bytes
 
 std::optional<Sent> MemoryDriver::send_datagrams(IoChannel& channel,
                                                  std::span<const OutgoingDatagram> datagrams) {
+  auto& own = static_cast<Channel&>(channel);
+  own.was_full = !own.was_full && network_.is_short_of_room();
+  if (own.was_full) {
+    own.wants_room = true;
+    own.on_change();
+    return std::nullopt;
+  }
   Sent sent;
   for (; sent.count < std::min(datagrams.size(), max_send_pieces); ++sent.count) {
-    sent.error =
-        network_.send_datagram(*static_cast<Channel&>(channel).socket, datagrams[sent.count]);
+    sent.error = network_.send_datagram(*own.socket, datagrams[sent.count]);
     if (sent.error) break;
   }
   return sent;

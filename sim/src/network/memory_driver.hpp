@@ -58,6 +58,7 @@ class MemoryDriver final : public Driver {
     bool is_connecting = false;
     bool wants_input = false;
     bool wants_room = false;
+    bool was_full = false;  ///< at its last send of datagrams
   };
 
   void serve(Channel& channel);

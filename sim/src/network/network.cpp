@@ -8,6 +8,7 @@
 #include <atomic>
 #include <utility>
 
+#include "troupe/core/platform.hpp"
 #include "troupe/net/address.hpp"
 #include "troupe/timers/misuse.hpp"
 
@@ -110,7 +111,7 @@ std::uint16_t Network::free_port(HandleKind kind, Endpoint local) {
     local.port = first_ephemeral_port + (ports_given_++ % first_ephemeral_port);
     if (!bound_at(kind, local)) return local.port;
   }
-  throw std::system_error(make_error_code(std::errc::address_in_use), "no port is free");
+  throw std::system_error(socket_error_code(std::errc::address_in_use), "no port is free");
 }
 
 Handle Network::bind(HandleKind kind, Endpoint local) {
@@ -123,7 +124,7 @@ Handle Network::bind(HandleKind kind, Endpoint local) {
            other.local.port == local.port;
   };
   if (bound_at(kind, local) || (is_any && std::ranges::any_of(bound_, has_the_port))) {
-    throw std::system_error(make_error_code(std::errc::address_in_use),
+    throw std::system_error(socket_error_code(std::errc::address_in_use),
                             "cannot bind " + to_string(local));
   }
   const auto socket = std::make_shared<VirtualSocket>(VirtualSocket{.kind = kind, .local = local});
@@ -152,12 +153,12 @@ std::vector<Endpoint> Network::look_up(const std::string& host) {
   const auto found = network.hosts_.find(host);
   if (found == network.hosts_.end() || found->second.empty()) {
     throw std::system_error(
-        make_error_code(std::errc::host_unreachable),
+        socket_error_code(std::errc::host_unreachable),
         fmt::format("cannot look up '{}': it is not among the simulation's hosts", host));
   }
   if (network.happens(network.faults_.lookup_failure)) {
     network.timeline_.note("the lookup of {} fails", host);
-    throw std::system_error(make_error_code(std::errc::resource_unavailable_try_again),
+    throw std::system_error(socket_error_code(std::errc::resource_unavailable_try_again),
                             fmt::format("cannot look up '{}'", host));
   }
   return found->second;

@@ -42,6 +42,8 @@ class Network {
   [[nodiscard]] bool is_worth_sending(const VirtualSocket& socket) const {
     return room_to_send(socket) > faults_.buffer_bytes / 3;
   }
+  /// Whether a send of datagrams has to wait.
+  bool is_short_of_room() { return happens(faults_.short_write); }
   void shutdown_write(const SocketPtr& socket);
   /// The inbox must not be empty.
   std::string read(VirtualSocket& socket);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "network/network.hpp"
+#include "troupe/core/platform.hpp"
 
 namespace troupe::detail {
 namespace {
@@ -12,8 +13,8 @@ constexpr std::size_t max_virtual_read = std::size_t{64} * 1024;
 
 void receive_reset(VirtualSocket& socket) {
   if (std::exchange(socket.is_broken, true)) return;
-  socket.error = make_error_code(socket.has_input_ended ? std::errc::broken_pipe
-                                                        : std::errc::connection_reset);
+  socket.error = socket_error_code(socket.has_input_ended ? std::errc::broken_pipe
+                                                          : std::errc::connection_reset);
   socket.notify();
 }
 
@@ -63,8 +64,8 @@ void Network::accept(const SocketPtr& client) {
                  to_string(client->local));
   if (is_refused) {
     client->error =
-        make_error_code(listener || client->is_tcp() ? std::errc::connection_refused
-                                                     : std::errc::no_such_file_or_directory);
+        socket_error_code(listener || client->is_tcp() ? std::errc::connection_refused
+                                                       : std::errc::no_such_file_or_directory);
     client->notify();
     return;
   }
@@ -90,7 +91,7 @@ std::optional<Sent> Network::send(const SocketPtr& socket, std::span<const Bytes
   if (socket->is_tcp() && !socket->is_broken && happens(faults_.reset)) break_connection(socket);
   if (socket->error) return Sent{.error = std::exchange(socket->error, {})};
   if (socket->is_broken || socket->has_output_ended) {
-    return Sent{.error = make_error_code(std::errc::broken_pipe)};
+    return Sent{.error = socket_error_code(std::errc::broken_pipe)};
   }
   const std::size_t room = room_to_send(*socket);
   if (room == 0) return std::nullopt;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <string_view>
+#include <system_error>
 
 namespace troupe {
 
@@ -26,5 +27,8 @@ std::size_t descriptor_limit();
 /// Raises that limit as far as the system allows. A server calls it once, since the usual default
 /// is 1024. It is left to the program because `select` cannot cope with larger descriptors.
 void raise_descriptor_limit();
+
+/// As `make_error_code`, but with a message on every system: MinGW has none for socket errors.
+std::error_code socket_error_code(std::errc meaning);
 
 }  // namespace troupe
