@@ -51,8 +51,15 @@ class Family::Member final : public Supervised {
   bool arrange_restart(Cell& cell, const std::exception_ptr& error) noexcept override {
     if (is_dismissed_) return false;
     error_ = error;
-    post_call(home_, [weak = family_, rank = rank_, actor = cell.type->name, kept = error] {
-      if (const auto family = weak.lock()) family->on_failure(rank, actor, kept);
+    post_call(home_, [weak = family_, rank = rank_, child = cell.id(), actor = cell.type->name,
+                      kept = error] {
+      const auto family = weak.lock();
+      if (family && family->children_.contains(rank)) {
+        family->on_failure(rank, actor, kept);
+      } else {
+        // Its dismissal may have come before it was first built.
+        post_call(child, [child] { apply(child, &Member::dismiss); });
+      }
     });
     return true;
   }
@@ -84,9 +91,7 @@ void Family::Child::on_target_ended(std::exception_ptr /*error*/) noexcept {
 
 void Family::on_failure(Rank rank, std::string_view actor, std::exception_ptr error) {
   // One that was to restart anyway costs nothing.
-  if (!children_.contains(rank) || to_take_down_.contains(rank) || to_rebuild_.contains(rank)) {
-    return;
-  }
+  if (to_take_down_.contains(rank) || to_rebuild_.contains(rank)) return;
   const std::optional<Duration> pause = budget_.spend(actor);
   if (!pause) {
     escalate(std::move(error));

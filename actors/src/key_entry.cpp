@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "company.hpp"
-#include "troupe/actors/stage/keyspace.hpp"
+#include "troupe/actors/stage/directory.hpp"
 #include "troupe/core/log.hpp"
 
 namespace troupe::detail {

@@ -217,6 +217,32 @@ TEST(Keyed, MessagesThatRaceAStopOrAFailureGoInOrderToAFreshActor) {
                                              "3", "open a", "4"));
 }
 
+TEST(Keyed, IsFreedWithItsLastHandleAndActorOnAnyThread) {
+  const aids::CapturedLog log;
+  struct Holder : troupe::Actor<Holder> {
+    Holder(int /*key*/, const std::shared_ptr<int>& /*token*/) {}
+    static void on(const Keyed<Holder, int>& /*holders*/) {}
+  };
+  using Holders = Keyed<Holder, int>;
+  const auto token = std::make_shared<int>();
+  {
+    troupe::Runtime runtime{{.shards = 2}};
+    const auto make = [&]() -> Task<Holders> { co_return Holders{token}; };
+    {
+      const Holders holders = runtime.block_on(make);
+      for (int key = 0; key < 10; ++key) holders[key].send(holders);
+      for (int key = 0; key < 10; ++key) holders[key].stop();
+    }
+    while (token.use_count() > 1) std::this_thread::yield();
+
+    const Holders survivor = runtime.block_on(make);
+    survivor[1].send(survivor);
+    runtime.shutdown();
+    survivor[1].send(survivor);
+  }
+  EXPECT_EQ(token.use_count(), 1);
+}
+
 TEST(Keyed, AsksFailWithTheReason) {
   const aids::CapturedLog log;
   troupe::run({.shards = 2}, []() -> Task<> {

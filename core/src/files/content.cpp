@@ -15,8 +15,8 @@ constexpr int max_links_followed = 40;
 std::string read_now(const Path& path, std::size_t max_bytes) {
   return attempt("read", path, [&] {
     const Handle file = system::open(path, Mode::read);
-    if (system::size(file) <= max_bytes) {
-      std::string content = read_range(file, 0, std::max(max_bytes, max_bytes + 1));
+    if (const std::uint64_t size = system::size(file); size <= max_bytes) {
+      std::string content = read_range(file, 0, std::max(max_bytes, max_bytes + 1), size);
       if (content.size() <= max_bytes) return content;
     }
     throw FileError("read", path, make_error_code(std::errc::file_too_large),

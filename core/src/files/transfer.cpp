@@ -27,24 +27,27 @@ std::string text_of(const Path& path) {
   return text;
 }
 
-std::string read_range(const Handle& file, std::uint64_t offset, std::size_t count) {
-  std::uint64_t room = count;
-  if (count > small_read) {
-    // One more, to find the end with. The size is only a hint: files grow, and some claim none.
-    const std::uint64_t size = system::size(file);
-    room = std::min<std::uint64_t>(count, size - std::min(size, offset) + 1);
-  }
-  std::string content(static_cast<std::size_t>(room), '\0');
+// The size is only a hint: files grow, and some claim none, or more than they have.
+std::string read_range(const Handle& file, std::uint64_t offset, std::size_t count,
+                       std::uint64_t expected) {
+  // With room for one more, a single call shows both the content and its end.
+  std::string content(expected < count ? static_cast<std::size_t>(expected) + 1 : count, '\0');
   std::size_t filled = 0;
   while (filled < count) {
     if (filled == content.size()) content.resize(std::min(count, std::max(2 * filled, small_read)));
     const std::size_t got =
         system::read_some(file, offset + filled, std::span{content}.subspan(filled));
-    if (got == 0) break;
     filled += got;
+    if (got == 0 || filled == expected) break;
   }
   content.resize(filled);
   return content;
+}
+
+std::string read_range(const Handle& file, std::uint64_t offset, std::size_t count) {
+  if (count <= small_read) return read_range(file, offset, count, count);
+  const std::uint64_t size = system::size(file);
+  return read_range(file, offset, count, size - std::min(size, offset));
 }
 
 void write_all(const Handle& file, std::uint64_t offset, std::string_view content) {

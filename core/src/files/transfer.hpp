@@ -28,6 +28,9 @@ std::string text_of(const Path& path);
 
 /// Up to `count` bytes, or to the end of the file. It allocates for what is there, not for `count`.
 std::string read_range(const Handle& file, std::uint64_t offset, std::size_t count);
+/// The same, for a caller that knows how many bytes to expect from `offset` on.
+std::string read_range(const Handle& file, std::uint64_t offset, std::size_t count,
+                       std::uint64_t expected);
 void write_all(const Handle& file, std::uint64_t offset, std::string_view content);
 
 }  // namespace troupe::files

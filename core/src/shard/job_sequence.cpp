@@ -74,17 +74,14 @@ class JobSequence::Queue : public std::enable_shared_from_this<Queue> {
   void begin_stint() { submit(*new Stint(shared_from_this())); }
 
   void run_items() {
-    for (std::size_t count = 0; count < items_per_stint; ++count) {
-      const std::unique_ptr<Item> item = take_item();
-      if (!item) return;
-      item->run();
+    for (std::size_t room = items_per_stint; room > 0;) {
+      List<Item> taken;
+      std::unique_lock lock{mutex_};
+      for (; room > 0 && size_ > 0; --room, --size_) taken.push_back(*items_.pop_front());
+      lock.unlock();
+      if (taken.empty()) return;
+      while (const std::unique_ptr<Item> item{taken.pop_front()}) item->run();
     }
-  }
-
-  std::unique_ptr<Item> take_item() {
-    const std::lock_guard lock{mutex_};
-    if (size_ > 0) --size_;
-    return std::unique_ptr<Item>{items_.pop_front()};
   }
 
   void end_stint() {

@@ -15,8 +15,10 @@ namespace troupe {
 template <class A, class Key>
 class KeyedRef {
  public:
-  KeyedRef(const detail::KeyspaceHandle& keyspace, Key&& key)
-      : keyspace_(keyspace), key_(std::move(key)), hash_(detail::spread_hash(key_)) {}
+  // Hashing the copy instead would have to wait for it to be written.
+  template <class K>
+  KeyedRef(const detail::KeyspaceHandle& keyspace, K&& key)
+      : keyspace_(keyspace), hash_(detail::spread_hash(key)), key_(std::forward<K>(key)) {}
 
   template <class M>
   void send(M&& message) const& {
@@ -76,8 +78,8 @@ class KeyedRef {
   }
 
   detail::KeyspaceHandle keyspace_;
-  Key key_;
   std::uint64_t hash_;
+  Key key_;
 };
 
 /// One `A(key, args...)` for each key, started by its first message, on the shard that its hash
@@ -103,7 +105,8 @@ class Keyed {
   explicit Keyed(Arg&& arg, Args&&... args)
       : Keyed(KeyedOptions{}, std::forward<Arg>(arg), std::forward<Args>(args)...) {}
 
-  KeyedRef<A, Key> operator[](Key key) const { return {keyspace_, std::move(key)}; }
+  KeyedRef<A, Key> operator[](const Key& key) const { return {keyspace_, key}; }
+  KeyedRef<A, Key> operator[](Key&& key) const { return {keyspace_, std::move(key)}; }
 
   /// How many keys have an actor, as of a moment ago.
   [[nodiscard]] std::size_t size() const { return keyspace_.key_count(); }

@@ -45,8 +45,12 @@ struct AnsweredItem final : JobSequence::Item {
   void run() noexcept override {
     Result<T> result;
     result.capture(call);
-    if (result.error) return promise.set_error(std::move(result.error));
-    promise.set_value(std::move(*result.value));
+    try {
+      if (!result.error) promise.set_value(std::move(*result.value));
+    } catch (...) {
+      result.error = std::current_exception();
+    }
+    if (result.error) promise.set_error(std::move(result.error));
   }
 
   Call call;

@@ -1,195 +1,79 @@
 #pragma once
 
-// Where the keys of one `Keyed` are: a directory on each shard, with an entry for each actor.
-
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <exception>
 #include <memory>
-#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "troupe/actors/stage/extras.hpp"
+#include "troupe/actors/stage/directory.hpp"
 
-namespace troupe {
+namespace troupe::detail {
 
-struct KeyedOptions {
-  /// How many keys may have an actor. For a further key, an ask fails with `LimitReached` and a
-  /// sent message is a dead letter.
-  std::size_t max_keys = std::size_t{1} << 22;
-  /// An actor is stopped once nothing has come for its key for this long, unless it is busy or its
-  /// optional `bool can_retire() const` says no. Timers and messages to its `Ref` do not count.
-  Delay retire_after = forever;
-};
-
-namespace detail {
-
-class Directory;
-class KeyEntry;
-
-class KeyedFactory {
- public:
-  explicit KeyedFactory(std::string_view name) : actor_name(name) {}
-  virtual ~KeyedFactory() = default;
-  virtual void build(Cell& cell, const KeyEntry& entry) const noexcept = 0;
-  [[nodiscard]] virtual bool can_retire(const Cell& cell) const = 0;
-
-  const std::string_view actor_name;
-};
-
-/// A step that could not run on arrival. It stays with the key, and only a ticket for it waits in
-/// the actor's mailbox, so that it is still there if the actor ends.
-class Letter : public Link<Letter>, public Pooled {
- public:
-  Letter(const Activity& about, RecordKind of_kind) : activity(about), kind(of_kind) {}
-  virtual ~Letter() = default;
-
-  virtual void open(Cell& cell) = 0;
-  /// Returns false if nobody waits for an answer.
-  virtual bool try_to_fail(const std::exception_ptr& error) noexcept = 0;
-
-  const Activity& activity;
-  const RecordKind kind;
-};
-
-/// A key, for as long as it has an actor or letters. Only its shard touches it, from the loop.
-class KeyEntry : public Pooled, Watcher, Deferred, Alarm {
- public:
-  explicit KeyEntry(std::uint64_t of_key) : hash_(of_key) {}
-  virtual ~KeyEntry();
-
-  [[nodiscard]] Id actor() const { return cell_ != nullptr ? cell_->id() : Id{}; }
-
-  /// Whether the actor can take a step at once.
-  bool try_use() {
-    last_used_ = here->alarms->last_reading();
-    return cell_ != nullptr && !cell_->is_closed;
-  }
-  void accept(std::unique_ptr<Letter> letter);
-
- private:
-  friend Directory;
-  struct Ticket;
-
-  void run_deferred() noexcept override;
-  void on_ended(Id actor, const std::exception_ptr& error) noexcept override;
-  [[nodiscard]] bool reports_errors() const override { return false; }
-  void ring() override;
-  void start_actor();
-  void issue_ticket(Letter& letter);
-  void fail_letters(const std::exception_ptr& error);
-  void refuse_key();
-  void revive_or_leave();
-
-  Directory* directory_ = nullptr;
-  List<Letter> ticketed_;
-  List<Letter> unticketed_;  // they wait for a fresh actor
-  bool has_opened_a_letter_ = false;
-  bool is_starting_ = false;
-  // Last, beside the key, since each message needs these.
-  Instant last_used_;
-  Cell* cell_ = nullptr;
-  KeyEntry* next_in_bucket_ = nullptr;
-  const std::uint64_t hash_;
-};
-
-template <class Key>
-struct KeyEntryOf final : KeyEntry {
-  KeyEntryOf(std::uint64_t of_key, Key&& value) : KeyEntry(of_key), key(std::move(value)) {}
-  const Key key;
-};
-
-/// What the directories of one `Keyed` have in common.
-struct KeyRules {
-  std::unique_ptr<KeyedFactory> factory;
-  KeyedOptions options;
-  std::atomic<std::size_t> key_count = 0;
-};
-
-/// One shard's entries, in a chained hash table. It keeps itself alive while it has any.
-class alignas(64) Directory : public std::enable_shared_from_this<Directory> {
- public:
-  explicit Directory(std::shared_ptr<KeyRules> shared) : rules(std::move(shared)) {}
-
-  template <class Key>
-  [[nodiscard]] KeyEntry* find(std::uint64_t hash, const Key& key) const {
-    KeyEntry* entry = buckets_[hash & (buckets_.size() - 1)];
-    while (entry != nullptr &&
-           (entry->hash_ != hash || !(static_cast<KeyEntryOf<Key>*>(entry)->key == key))) {
-      entry = entry->next_in_bucket_;
-    }
-    return entry;
-  }
-
-  /// Starts the actor of a new key and gives it `first`, if there is room for the key.
-  void add(std::unique_ptr<KeyEntry> entry, std::unique_ptr<Letter> first);
-  /// Destroys the entry, and perhaps this directory.
-  void remove(KeyEntry& entry);
-
-  const std::shared_ptr<KeyRules> rules;
-
- private:
-  KeyEntry*& bucket_of(const KeyEntry& entry);
-  void resize(std::size_t buckets);
-
-  std::vector<KeyEntry*> buckets_{nullptr};  // a power of two of them
-  std::size_t size_ = 0;
-  std::shared_ptr<Directory> self_;
-};
-
-/// Constant once made, but for its counts of handles.
+/// Where the keys of one `Keyed` are: a directory on each shard.
 struct Keyspace {
-  /// Handles are counted by the shard that made them, so that copying one is never contended.
-  struct alignas(64) Tally {
-    std::atomic<std::size_t> handles = 0;
+  struct alignas(64) Part {
+    std::shared_ptr<Directory> directory;
+    /// Those made on this shard, and counted by it alone. Each `keyed[key]` makes one, and two
+    /// atomic operations would be a third of the cost of the send.
+    alignas(64) std::size_t handles = 0;
   };
 
   [[nodiscard]] unsigned shard_for(std::uint64_t hash) const {
-    return static_cast<unsigned>(((hash >> 32) * directories.size()) >> 32);
+    return static_cast<unsigned>(((hash >> 32) * shard_count) >> 32);
   }
   [[nodiscard]] Directory& directory_for(std::uint64_t hash) const {
-    return *directories[shard_for(hash)];
+    return *parts[shard_for(hash)].directory;
   }
   [[nodiscard]] Id alias_for(std::uint64_t hash) const {
     return alias_of_key(first_port + shard_for(hash), hash);
   }
 
-  std::uint32_t first_port;
-  std::vector<std::shared_ptr<Directory>> directories;
-  std::vector<Tally> tallies;  ///< a power of two of them
-  std::atomic<std::size_t> tallies_in_use = 0;
+  const std::uint32_t first_port;
+  const std::uint32_t shard_count;
+  std::vector<Part> parts;
+  /// Shards that have handles, and handles that were made on other threads.
+  std::atomic<std::size_t> holders = 0;
 };
 
+/// Keeps a keyspace alive, on any thread.
 class KeyspaceHandle {
  public:
   KeyspaceHandle(std::unique_ptr<KeyedFactory> factory, const KeyedOptions& options);
   KeyspaceHandle(const KeyspaceHandle& other) noexcept : KeyspaceHandle(other.keyspace_) {}
   KeyspaceHandle& operator=(KeyspaceHandle other) noexcept {
     std::swap(keyspace_, other.keyspace_);
-    std::swap(tally_, other.tally_);
+    std::swap(shard_, other.shard_);
     return *this;
   }
   ~KeyspaceHandle() {
-    if (tally_->handles.fetch_sub(1, std::memory_order_acq_rel) == 1) release_tally(keyspace_);
+    if (shard_ < keyspace_->shard_count && shard_ == here->port - keyspace_->first_port)
+        [[likely]] {
+      if (--keyspace_->parts[shard_].handles == 0) release_holder(keyspace_);
+    } else {
+      release_elsewhere(keyspace_, shard_);
+    }
   }
 
   const Keyspace* operator->() const { return keyspace_; }
   [[nodiscard]] std::size_t key_count() const {
-    return keyspace_->directories[0]->rules->key_count.load(std::memory_order_relaxed);
+    return keyspace_->parts[0].directory->rules->key_count.load(std::memory_order_relaxed);
   }
 
  private:
   explicit KeyspaceHandle(Keyspace* keyspace) noexcept
-      : keyspace_(keyspace),
-        tally_(&keyspace->tallies[here->port & (keyspace->tallies.size() - 1)]) {
-    if (tally_->handles.fetch_add(1, std::memory_order_relaxed) == 0) ++keyspace->tallies_in_use;
+      : keyspace_(keyspace), shard_(here->port - keyspace->first_port) {
+    if (shard_ >= keyspace->shard_count || keyspace->parts[shard_].handles++ == 0) {
+      ++keyspace->holders;
+    }
   }
-  static void release_tally(Keyspace* keyspace) noexcept;
+
+  static void release_holder(Keyspace* keyspace) noexcept;
+  static void release_elsewhere(Keyspace* keyspace, std::uint32_t shard) noexcept;
 
   Keyspace* keyspace_;
-  Keyspace::Tally* tally_;
+  std::uint32_t shard_;  // that made it; out of range if another thread did
 };
 
 inline bool is_alias_of_running_actor(Id alias) {
@@ -197,5 +81,4 @@ inline bool is_alias_of_running_actor(Id alias) {
   return cell != nullptr && cell->extras != nullptr && cell->extras->alias == alias;
 }
 
-}  // namespace detail
-}  // namespace troupe
+}  // namespace troupe::detail

@@ -60,8 +60,13 @@ void show_publication(Cell& cell, const Publication& publication, const void* /*
 
 template <class M>
 void copy_publication(Cell& cell, const Publication& publication, const void* inlet) {
-  static_cast<const Inlet<M>*>(inlet)->deliver(
-      cell.id(), M(static_cast<const PublicationOf<M>&>(publication).message));
+  try {
+    static_cast<const Inlet<M>*>(inlet)->deliver(
+        cell.id(), M(static_cast<const PublicationOf<M>&>(publication).message));
+  } catch (...) {
+    doom(cell, std::current_exception());  // the copy threw
+    settle(cell);
+  }
 }
 
 std::shared_ptr<TopicState> make_topic();
