@@ -14,7 +14,7 @@ set(CPACK_DEBIAN_DEV_DESCRIPTION "Headers and static libraries. They need Clang 
 set(CPACK_DEBIAN_DEV_PACKAGE_RECOMMENDS "clang-19 | g++ (>= 4:13)")
 set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "libfmt-dev")
 set(features liburing openssl cluster)
-set(packages liburing-dev libssl-dev "libnats-dev, libmsgpack-cxx-dev")
+set(packages liburing-dev libssl-dev libnats-dev)
 foreach(feature package IN ZIP_LISTS features packages)
   if(feature IN_LIST TROUPE_FEATURES)
     string(APPEND CPACK_DEBIAN_DEV_PACKAGE_DEPENDS ", ${package}")

@@ -57,7 +57,7 @@ troupe_install(troupe TARGETS troupe_actors troupe_core REQUIRES "troupe-timers 
 troupe_install(net TARGETS troupe_net REQUIRES troupe)
 troupe_install(sim TARGETS troupe_sim REQUIRES troupe-net)
 if(TARGET troupe_cluster)
-  troupe_install(cluster TARGETS troupe_cluster REQUIRES troupe-net CFLAGS -DMSGPACK_NO_BOOST)
+  troupe_install(cluster TARGETS troupe_cluster REQUIRES troupe-net)
 endif()
 
 configure_file(cmake/package/troupe-config.cmake.in troupe-config.cmake @ONLY)

@@ -76,7 +76,7 @@ function(troupe_library name)
     # A host builds only the libraries that it links.
     set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
-  if(TROUPE_FUZZ AND name STREQUAL "net")
+  if(TROUPE_FUZZ AND name MATCHES "^(net|cluster)$")
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
   endif()
   target_include_directories(${target}

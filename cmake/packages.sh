@@ -2,8 +2,8 @@
 
 actor_packages="cmake ninja-build libfmt-dev libconcurrentqueue-dev"
 library_packages="$actor_packages liburing-dev libssl-dev libboost-dev libutfcpp-dev libnats-dev
-  libmsgpack-cxx-dev"
-chat_packages="$library_packages libcli11-dev nlohmann-json3-dev libsqlite3-dev"
+  libmsgpack-cxx-dev nlohmann-json3-dev"
+chat_packages="$library_packages libcli11-dev libsqlite3-dev"
 test_packages="$chat_packages libgtest-dev libgmock-dev python3 openssl nats-server"
 sanitizer_packages="clang-19 libclang-rt-19-dev llvm-19"
 lint_packages="clang-19 libclang-rt-19-dev clang-format-19 clang-tidy-19 git"
@@ -74,4 +74,17 @@ need_conda() {
 need_gcc() {
   if command -v g++-15 g++-14 g++-13 >/dev/null; then return; fi
   need_conda gcc13 '*-conda-linux-gnu-g++' "gxx_linux-$(uname -m | sed s/x86_64/64/)=13"
+}
+
+# Installs the npm packages that the tests pin into ~/.cache/troupe/node, unless they are there.
+need_node_packages() {
+  local pinned=$root/tests/cluster/node prefix=$HOME/.cache/troupe/node
+  command -v node >/dev/null || need nodejs
+  if cmp -s "$pinned/package-lock.json" "$prefix/installed.json"; then return; fi
+  command -v npm >/dev/null || need npm
+  echo "run: installing NATS's and MessagePack's npm packages into $prefix" >&2
+  mkdir -p "$prefix"
+  cp "$pinned"/package{,-lock}.json "$prefix"
+  (cd "$prefix" && npm ci --ignore-scripts --no-audit --no-fund >&2)
+  cp "$pinned/package-lock.json" "$prefix/installed.json"
 }

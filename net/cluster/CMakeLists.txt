@@ -1,2 +1,2 @@
-troupe_library(cluster PUBLIC troupe::net troupe_needs::msgpack USES nats)
-target_compile_definitions(troupe_cluster PUBLIC MSGPACK_NO_BOOST)
+troupe_library(cluster PUBLIC troupe::net USES nats msgpack json)
+target_compile_definitions(troupe_cluster PRIVATE MSGPACK_NO_BOOST)

@@ -1,0 +1,129 @@
+#include "jetstream.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "desk.hpp"
+#include "troupe/core/sleep.hpp"
+
+namespace troupe::cluster::detail {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::chrono::milliseconds retry_pause{50};
+
+std::string from_base64(std::string_view text) {
+  constexpr std::string_view digits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string bytes;
+  std::uint32_t bits = 0;
+  unsigned count = 0;
+  for (const char digit : text.substr(0, text.find_first_not_of(digits))) {
+    bits = bits << 6 | static_cast<std::uint32_t>(digits.find(digit));
+    count += 6;
+    if (count >= 8) bytes += static_cast<char>(bits >> (count -= 8));
+  }
+  return bytes;
+}
+
+// As it is while it starts, or elects a leader.
+bool is_busy(const Verdict& verdict) {
+  constexpr std::uint64_t temporarily_unavailable = 10008;
+  constexpr std::uint64_t stream_offline = 10118;
+  const std::uint64_t code = verdict.number("/error/err_code");
+  return code == temporarily_unavailable || code == stream_offline;
+}
+
+}  // namespace
+
+struct Verdict::Document {
+  [[nodiscard]] const Json* find(const char* path) const {
+    const Json::json_pointer pointer{path};
+    return json.contains(pointer) ? &json[pointer] : nullptr;
+  }
+
+  Json json;
+};
+
+Verdict::Verdict(std::string_view json)
+    : document_(std::make_shared<Document>(Document{Json::parse(json, nullptr, false)})) {
+  if (!document_->json.is_object()) throw Unavailable("JetStream's answer is not a JSON object");
+}
+
+const Verdict& Verdict::require_success() const {
+  if (document_->find("/error") == nullptr) return *this;
+  throw Unavailable("JetStream says: " + text("/error/description"));
+}
+
+std::uint64_t Verdict::number(const char* path) const {
+  const Json* found = document_->find(path);
+  return found != nullptr && found->is_number_unsigned() ? found->get<std::uint64_t>() : 0;
+}
+
+std::string Verdict::text(const char* path) const {
+  const Json* found = document_->find(path);
+  return found != nullptr && found->is_string() ? found->get<std::string>() : "";
+}
+
+std::vector<std::string> Verdict::keys(const char* path) const {
+  std::vector<std::string> keys;
+  if (const Json* found = document_->find(path)) {
+    for (const auto& item : found->items()) keys.push_back(item.key());
+  }
+  return keys;
+}
+
+Task<Verdict> call(Node node, Packet request, Urgency urgency, Instant deadline) {
+  NodeState& state = node.state();
+  deadline = std::min(deadline, now() + state.patience());
+  std::string why = "there was no time to ask";
+  for (Instant start = now(); start < deadline; start = now()) {
+    try {
+      const Duration limit = std::min(deadline - start, state.options.server_timeout.length() / 2);
+      const Verdict verdict{co_await state.desk().questions.request(request, limit, urgency)};
+      if (!is_busy(verdict)) co_return verdict;
+      why = verdict.text("/error/description");
+    } catch (const NobodyThere&) {
+      why = "the server runs without it (see nats-server -js), or has lost the stream";
+    } catch (const Timeout&) {
+      why = node.is_connected() ? "it is silent" : "the NATS server is away";
+    }
+    if (core::this_phase() != core::Phase::running && !node.is_connected()) break;
+    co_await sleep(retry_pause);
+  }
+  throw Unavailable("JetStream did not answer: " + why);
+}
+
+Packet api_request(std::string_view verb, std::string_view stream, std::string json) {
+  return {.subject = fmt::format("$JS.API.{}.{}", verb, stream), .payload = std::move(json)};
+}
+
+std::string stream_config(const RawStream& stream, const Retention& retention, bool is_bucket) {
+  const auto limit = [](std::uint64_t most) { return most == 0 ? Json(-1) : Json(most); };
+  const Duration age = retention.max_age.length();
+  return Json{{"name", stream.name},
+              {"subjects", Json::array({stream.subject_prefix + ">"})},
+              {"storage", "file"},
+              {"num_replicas", stream.node.state().options.replicas},
+              {"max_age", age == forever ? 0 : std::max<std::int64_t>(age.count(), 1)},
+              {"max_bytes", limit(retention.max_bytes)},
+              {"max_msgs_per_subject", is_bucket ? Json(1) : limit(retention.max_entries_per_key)},
+              {"discard", is_bucket ? "new" : "old"}}
+      .dump();
+}
+
+Task<std::optional<Entry<std::string>>> last_entry(RawStream stream, std::string subject,
+                                                   Urgency urgency) {
+  Packet request = api_request("STREAM.MSG.GET", stream.name,
+                               fmt::format(R"({{"last_by_subj":"{}"}})", subject));
+  const Verdict verdict = co_await call(stream.node, std::move(request), urgency);
+  if (verdict.fault() == Fault::no_message || verdict.fault() == Fault::no_stream)
+    co_return std::nullopt;
+  co_return Entry<std::string>{verdict.require_success().number("/message/seq"),
+                               from_base64(verdict.text("/message/data"))};
+}
+
+}  // namespace troupe::cluster::detail
