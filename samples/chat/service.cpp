@@ -15,7 +15,7 @@ namespace {
 namespace net = troupe::net;
 
 /// A client that has left this much unread is dropped.
-constexpr std::size_t max_unread_bytes = std::size_t{8} * 1024 * 1024;
+constexpr std::size_t max_unread_bytes = std::size_t{10} * 1024 * 1024;
 
 troupe::Task<House> open_on_one_machine(const Settings& settings) {
   troupe::Blocking<Database> database{settings.data};
@@ -60,7 +60,12 @@ troupe::Task<> serve(Settings settings) {
   fmt::print("listening on {}://{}\n", is_secure ? "https" : "http", service.http.address());
   std::fflush(stdout);
 
-  co_await std::move(stop_requested);
+  // These two hold what no restart could bring back, so without either the process had better end.
+  const auto first =
+      co_await troupe::when_any(std::move(stop_requested), service.house->history.stopped(),
+                                service.house->directory.stopped());
+  if (first.index() != 0)
+    throw troupe::Error("the history or the directory has failed; see the log");
   service.house->last_orders.publish(LastOrders{});
 }
 

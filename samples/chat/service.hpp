@@ -16,7 +16,8 @@ struct Service {
 /// Opens the history and both ports, or throws an error that names what is in the way.
 troupe::Task<Service> start(Settings settings);
 
-/// Starts the service, prints its addresses, and returns on SIGINT or SIGTERM.
+/// Starts the service, prints its addresses, and returns on SIGINT or SIGTERM. It throws if the
+/// service cannot go on.
 troupe::Task<> serve(Settings settings);
 
 }  // namespace chat

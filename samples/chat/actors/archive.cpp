@@ -24,7 +24,7 @@ void Archive::on(Append append) {
 troupe::Task<> Archive::on(Commit) {
   std::vector<Follower> rooms;
   rooms.reserve(waiting_.size());
-  for (const Append& append : waiting_) rooms.push_back(followers_.at(append.room));
+  for (const Append& append : waiting_) rooms.push_back(followers_[append.room]);
 
   std::string error;
   try {

@@ -11,7 +11,7 @@ namespace chat {
 class Pace {
  public:
   /// A `rate` of 0 is unlimited.
-  explicit Pace(unsigned rate = 0) {
+  explicit Pace(unsigned rate) {
     if (rate > 0) cost_ = troupe::Duration{std::chrono::seconds{1}} / rate;
   }
 

@@ -7,6 +7,7 @@
 namespace chat {
 
 std::string Registry::on(Arrive arrive) {
+  on(Depart{arrive.client.id()});  // if it is trying again
   std::string nick = fmt::format("guest-{}", ++guests_);
   clients_[arrive.client.id()] = {arrive.client, nick};
   by_nick_[nick] = arrive.client.id();

@@ -14,7 +14,7 @@ troupe::Task<Seat> Room::on(Enter enter) {
   co_await news_.subscribe(enter.member);
   members_.insert(enter.member.id());
   watch(enter.member);
-  co_return Seat{self().id(), latest_};
+  co_return Seat{self(), latest_};
 }
 
 void Room::on(Leave leave) {
@@ -37,7 +37,7 @@ void Room::on(Post post) {
 void Room::on(Stored stored) {
   latest_ = stored.messages.back().sequence;
   const Encoded event{Said{name_, std::move(stored.messages)}};
-  news_.publish(News{.room = self().id(), .latest = latest_, .event = event});
+  news_.publish(News{.room = self(), .latest = latest_, .event = event});
 }
 
 void Room::on(const Appended& outcome) {
@@ -48,7 +48,7 @@ void Room::on(const Appended& outcome) {
 }
 
 void Room::on(const Presence& presence) {
-  news_.publish(News{.room = self().id(), .not_for = presence.client, .event = Encoded{presence}});
+  news_.publish(News{.room = self(), .not_for = presence.client, .event = Encoded{presence}});
   stop_if_deserted();
 }
 

@@ -12,11 +12,12 @@
 
 namespace chat {
 
+class Room;
 class Session;
 
 /// To every member: what has happened in a room.
 struct News {
-  troupe::Id room;
+  troupe::Ref<Room> room;
   Sequence latest = 0;  ///< of the last message in it; 0 if it is a `Presence`
   troupe::Id not_for;
   Encoded event;
@@ -29,7 +30,7 @@ struct Posted {
 
 /// Where a new member came in: it gets the `News` of every message after `latest`.
 struct Seat {
-  troupe::Id room;
+  troupe::Ref<Room> room;
   Sequence latest = 0;
 };
 

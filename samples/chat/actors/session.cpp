@@ -90,13 +90,20 @@ troupe::Task<> Session::on(Posted posted) {
 }
 
 troupe::Task<> Session::on(LastOrders) {
-  pace_ = Pace{};
+  is_closing_time_ = true;
   return run_backlog();
 }
 
+void Session::on(const troupe::Stopped& room) {
+  if (room.error) turn_out("this room has failed; please connect again");
+}
+
 void Session::on(TooLate) {
-  if (is_admitted()) return;
-  wire_->send(Failure{"no password came in time"});
+  if (!is_admitted()) turn_out("no password came in time");
+}
+
+void Session::turn_out(std::string reason) {
+  wire_->send(Failure{std::move(reason)});
   is_leaving_ = true;
   stop();
 }
@@ -120,7 +127,7 @@ troupe::Task<> Session::run_backlog() {
 bool Session::may_run(const Command& command) {
   const bool is_say = std::holds_alternative<command::Say>(command);
   if (unconfirmed_ >= (is_say ? max_unconfirmed : 1)) return false;
-  const troupe::Duration wait = pace_.take();
+  const troupe::Duration wait = is_closing_time_ ? troupe::Duration{} : pace_.take();
   if (wait == troupe::Duration{}) return true;
   pace_timer_.cancel();
   pace_timer_ = after(wait, Proceed{});

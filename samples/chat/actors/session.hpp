@@ -44,12 +44,14 @@ class Session : public troupe::Actor<Session> {
   void on(const Private& message) { wire_->send(message); }
   troupe::Task<> on(Posted posted);
   troupe::Task<> on(LastOrders);
+  void on(const troupe::Stopped& room);
 
   // From its own timers.
   troupe::Task<> on(Proceed) { return run_backlog(); }
   void on(TooLate);
 
  private:
+  void turn_out(std::string reason);
   troupe::Task<> take(Command command);
   troupe::Task<> run_backlog();
   bool may_run(const Command& command);
@@ -84,6 +86,7 @@ class Session : public troupe::Actor<Session> {
   Pace pace_{house_->rate};
   troupe::Timer pace_timer_;
   bool has_spoken_ = false;
+  bool is_closing_time_ = false;
   bool is_leaving_ = false;
 };
 

@@ -50,7 +50,11 @@ troupe::Task<Joined> Session::enter(command::Join join) {
     if (is_moving) house_->rooms[join.room].send(Leave{self()});
     throw;
   }
-  if (is_moving && is_admitted()) house_->rooms[room_].send(Leave{self()});
+  if (is_moving && is_admitted()) {
+    unwatch(seat_.room);
+    seat_.room.send(Leave{self()});
+  }
+  watch(seat.room);
   room_ = std::move(join.room);
   seat_ = seat;
   co_return Joined{room_, seat_.latest, std::move(page)};
@@ -58,7 +62,7 @@ troupe::Task<Joined> Session::enter(command::Join join) {
 
 troupe::Task<> Session::run(command::Say say) {
   ++unconfirmed_;
-  house_->rooms[room_].send(Post{self(), {nick_, std::move(say.text)}});
+  seat_.room.send(Post{self(), {nick_, std::move(say.text)}});
   co_return;
 }
 
@@ -86,6 +90,7 @@ troupe::Task<> Session::run(command::History history) {
 
 troupe::Task<> Session::run(command::Password password) {
   if (is_admitted()) co_return wire_->send(Notice{"no password is needed now"});
+  if (is_closing_time_) throw troupe::Refused("the server is shutting down");
   co_await pass(house_->doorkeeper, {wire_->remote_address(), std::move(password.password)});
   co_await admit();
 }
