@@ -11,6 +11,7 @@ bench_packages="python3 libcaf-dev libuv1-dev libasio-dev"
 bench_runtime_packages="erlang-base node-ws"
 cross_packages="$actor_packages libboost-dev libutfcpp-dev"
 windows_packages="$cross_packages clang-19 lld-19 g++-mingw-w64-x86-64-posix googletest wine wine64"
+deployed_packages="chromium nginx-light systemd"
 packaging_packages="dpkg-dev file git pkg-config"
 
 # Prints the compiler that CMake will choose, if there is a good one.

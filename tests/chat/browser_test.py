@@ -1,13 +1,11 @@
 """The page, in a desktop browser and a phone's, with a terminal user in the same room."""
 
 import signal
-import unittest
 
-from chromium import PROGRAM, Browser, Chromium
+from chromium import Browser, Chromium
 from rig import ChatTest
 
 
-@unittest.skipUnless(PROGRAM, "needs Chromium")
 class Page(ChatTest):
     def test_two_browsers_and_a_terminal_share_a_chat(self):
         self.flags += ["--password-file", self.file("password", "sesame")]

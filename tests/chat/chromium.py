@@ -3,14 +3,13 @@
 import base64
 import json
 import os
-import shutil
 import socket
 import subprocess
 import time
 
 from rig import PATIENCE
 
-PROGRAM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+PROGRAM = os.environ.get("CHROMIUM", "chromium")
 
 
 class Chromium:
@@ -43,7 +42,7 @@ class Chromium:
     def receive(self):
         while b"\0" not in self.unread:
             data = self.pipe.recv(1 << 20)
-            assert data, "Chromium has gone"
+            assert data, f"{PROGRAM} is missing, or has crashed"
             self.unread += data
         message, self.unread = self.unread.split(b"\0", 1)
         return json.loads(message)

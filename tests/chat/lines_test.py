@@ -43,6 +43,14 @@ class Lines(ChatTest):
         self.assertEqual(server.pipe("/history"), ["* end of history"])
         self.assertEqual(server.pipe("/nick a\n" + "x" * 4096 + "\r\n")[1], "[lobby] a: " + "x" * 4096)
 
+    def test_a_script_that_hangs_up_without_reading_is_still_heard(self):
+        server = self.start()
+        ann = server.client("ann", "ops")
+        for number in range(20):
+            with server.dial(server.tcp) as script:
+                script.sendall(b"/join ops\n/nick ci%d\nbuild\npassed" % number)
+            self.assertEqual(ann.said(2), [f"[ops] ci{number}: build", f"[ops] ci{number}: passed"])
+
     def test_a_web_page_cannot_speak_by_posting_to_the_port(self):
         server = self.start()
         self.assertRegex(server.pipe("POST / HTTP/1.1\r\nHost: x\r\n\r\nspam")[0], "^! .*web page")

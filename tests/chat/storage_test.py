@@ -44,6 +44,16 @@ class Storage(ChatTest):
             ann.send(f"/history {count}")
             self.assertEqual(ann.until("* end")[:-1], expected)
 
+    def test_the_largest_history_fits_through_both_protocols(self):
+        server = self.start()
+        ann = server.client()
+        for _ in range(10):
+            ann.send(*['"' * 4096] * 100)
+            ann.said(100)
+        ann.send(*["/history 1000"] * 4, "/quit")
+        self.assertEqual(len(ann.rest()), 4 * 1001 + 1)
+        self.assertEqual(len(server.websocket("after=0").next("joined")["messages"]), 1000)
+
     def test_whatever_was_seen_survives_kill_9(self):
         for number in range(3):
             server = self.start()

@@ -113,6 +113,13 @@ class Web(ChatTest):
         self.assertGreaterEqual(time.monotonic() - began, 2)
         self.assertNotIn("sesam", server.logged())
 
+    def test_a_queue_of_guesses_does_not_hold_up_a_stop(self):
+        server = self.start("--password-file", self.file("password", "sesame"))
+        guesser = server.client()
+        guesser.send("/who", *["/password guess"] * 100)
+        guesser.line()
+        server.stop()
+
     def test_tls_covers_both_ports(self):
         cert, key = self.certificate()
         server = self.start("--tls-cert", cert, "--tls-key", key, tls=ssl.create_default_context(cafile=cert))
