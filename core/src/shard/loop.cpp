@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <thread>
 #include <utility>
 
 #include "troupe/core/platform.hpp"
@@ -15,11 +16,14 @@ using std::chrono::microseconds;
 
 constexpr microseconds turn_length{50};
 constexpr microseconds poll_interval{40};
+constexpr microseconds port_rest{5};
 constexpr microseconds spin_length{50};
 // After I/O, more is likely, so a spinning shard asks the kernel continuously.
 constexpr microseconds io_afterglow{200};
 constexpr microseconds longest_flush_interval{5000};
 constexpr microseconds least_time_between_moves{5000};
+constexpr microseconds longest_useful_yield{500};
+constexpr int yields_before_sleep = 4;
 
 // The clock is read once a batch. Batches shrink when handlers are slow.
 constexpr std::size_t max_batch = 96;
@@ -35,7 +39,7 @@ void Shard::run(bool may_spin) {
     if (has_work()) continue;
     report_idle();
     port_.set_hungry(true);
-    if (!may_spin || !expects_traffic_ || !spin()) {
+    if (!expects_traffic_ || !(may_spin ? spin() : give_way())) {
       sleep();
       if (may_spin && expects_traffic_) avoid_sharing_a_core();
     }
@@ -46,7 +50,7 @@ void Shard::run(bool may_spin) {
 bool Shard::step(std::size_t batch) {
   const Entered entered{&context_};
   batch_ = batch;
-  next_poll_ = next_forced_flush_ = alarms_.read_clock();
+  next_poll_ = next_port_visit_ = next_forced_flush_ = alarms_.read_clock();
   gather();
   if (turn(Duration::zero()) || has_work()) return true;
   report_idle();
@@ -86,10 +90,12 @@ std::size_t Shard::run_batch() {
   progress_.store(progress() + 1, std::memory_order_relaxed);
   context_.activity.store(nullptr, std::memory_order_relaxed);
   std::size_t records = 0;
-  if (port_.has_records()) {
+  if (alarms_.last_reading() >= next_port_visit_ && port_.has_records()) {
     BlockQueue blocks;
     port_.take_records(blocks);
     records += router_.run_all(blocks);
+    // A thread that streams messages gets on far better if it is left alone with the lock a while.
+    if (records > 1) next_port_visit_ = alarms_.last_reading() + port_rest;
   }
   std::size_t others = jobs_.has_work() ? jobs_.finish_jobs() : 0;
   for (std::size_t left = batch_; left > 0 && !soon_.empty(); --left, ++others) {
@@ -153,6 +159,21 @@ bool Shard::spin() {
       gather();
       if (has_work()) return true;
     }
+  }
+  return false;
+}
+
+// With more shards than cores, letting the others run is much cheaper than sleeping and being
+// woken, unless one of them then keeps the core for a whole time slice.
+bool Shard::give_way() {
+  for (int left = yields_before_sleep; left > 0 && alarms_.last_reading() >= next_yield_; --left) {
+    const Instant before = alarms_.last_reading();
+    std::this_thread::yield();
+    const Duration away = alarms_.read_clock() - before;
+    if (away > longest_useful_yield) next_yield_ = alarms_.last_reading() + (10 * away);
+    if (alarms_.last_reading() >= next_poll_) poll();
+    gather();
+    if (has_work()) return true;
   }
   return false;
 }

@@ -38,20 +38,23 @@ void Port::admit(Admission admission) {
 }
 
 void Port::post(Record& record) noexcept {
-  if (try_append(record)) {
+  const Arrival arrival = try_append(record);
+  if (arrival == Arrival::first) {
     ring();
-  } else {
+  } else if (arrival == Arrival::refused) {
     // Outside the lock, since a payload's destructor may post.
     discard_record(record);
   }
 }
 
-bool Port::try_append(Record& record) {
+Port::Arrival Port::try_append(Record& record) {
   const RecordType& type = *record.type;
   const bool is_awaited = type.kind == RecordKind::control || is_running_job;
   const std::lock_guard lock{mutex_of(*this)};
-  if (admission_ < (is_awaited ? Admission::shutting_down : Admission::open)) return false;
+  if (admission_ < (is_awaited ? Admission::shutting_down : Admission::open))
+    return Arrival::refused;
   Block* block = records_.back();
+  const Arrival arrival = block == nullptr ? Arrival::first : Arrival::later;
   if (block == nullptr || block->limit() - block->end < type.size) {
     block = new Block;
     block->end = block->records;
@@ -60,7 +63,7 @@ bool Port::try_append(Record& record) {
   }
   type.move_to(record, block->end);
   block->end += type.size;
-  return true;
+  return arrival;
 }
 
 void Port::take_records(BlockQueue& into) {

@@ -43,7 +43,8 @@ class Port {
   [[nodiscard]] bool is_hungry() const { return is_hungry_.load(std::memory_order_relaxed); }
 
  private:
-  bool try_append(Record& record);
+  enum class Arrival : std::uint8_t { refused, first, later };
+  Arrival try_append(Record& record);
 
   // Three cache lines, so that what senders read is not written while the shard is awake.
   alignas(64) std::atomic<bool> is_sleeping_ = false;

@@ -84,6 +84,7 @@ class Shard {
   void gather();
   [[nodiscard]] bool has_work() const;
   bool spin();
+  bool give_way();
   void sleep();
   void avoid_sharing_a_core();
 
@@ -109,7 +110,9 @@ class Shard {
   Instant next_poll_{};
   Instant next_forced_flush_{};
   Instant last_io_{};
+  Instant next_port_visit_{};
   Instant next_move_{};
+  Instant next_yield_{};
   bool has_events_ = false;
   bool expects_traffic_ = false;
   bool has_reported_idle_ = false;
