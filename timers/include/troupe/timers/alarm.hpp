@@ -55,6 +55,9 @@ class Alarm : public Link<Alarm> {
 /// New alarms wait in a list until the clock is next read, so one that is disarmed at once costs
 /// neither a clock read nor a heap operation. Disarming and postponing leave the heap entry where
 /// it is; it is corrected when it comes to the top, or when half of all entries are dead.
+///
+/// Alarms with the same delay fall due in the order set, and most programs use few delays. Such
+/// alarms form a chain, of which only the first is in the heap.
 class AlarmHeap {
  public:
   explicit AlarmHeap(Clock& clock) : clock_(clock), now_(clock.now()) {}
@@ -81,23 +84,33 @@ class AlarmHeap {
   std::optional<Instant> next_deadline();
 
   /// Armed alarms, as of the last reading.
-  [[nodiscard]] std::size_t size() const { return entries_.size() - dead_; }
+  [[nodiscard]] std::size_t size() const { return slots_.size() - free_slots_.size() - dead_; }
 
  private:
   friend Alarm;
 
+  struct Slot {
+    Alarm* alarm = nullptr;  // null once disarmed
+    HeapEntry entry;         // the latest possible while the slot is free
+    std::uint32_t next = Alarm::no_slot;
+  };
+  static constexpr unsigned chain_bits = 10;
+
   void file_alarms();
-  void file(Alarm& alarm);
+  void file(Alarm& alarm, Duration delay);
   Alarm* correct_top();
   void remove_top();
   void pop_top();
+  std::uint32_t first_live_from(std::uint32_t slot);
+  void free_slot(std::uint32_t slot);
   void compact();
 
   Clock& clock_;
   Instant now_;
   List<Alarm> unfiled_;
   DeadlineHeap entries_;
-  std::vector<Alarm*> slots_;  // null once disarmed; spares entries from telling alarms they moved
+  std::vector<Slot> slots_;
+  std::vector<std::uint32_t> chain_ends_;  // by a hash of the delay; only hints
   std::vector<std::uint32_t> free_slots_;
   std::size_t dead_ = 0;
   std::uint64_t next_order_ = 0;
@@ -111,7 +124,7 @@ inline void Alarm::arm(AlarmHeap& heap, Duration when, bool is_relative) noexcep
 }
 
 inline void Alarm::leave_heap() noexcept {
-  heap_->slots_[std::exchange(slot_, no_slot)] = nullptr;
+  heap_->slots_[std::exchange(slot_, no_slot)].alarm = nullptr;
   ++heap_->dead_;
 }
 

@@ -43,33 +43,41 @@ class DeadlineHeap {
   using Family = std::array<HeapEntry, 4>;
 
   [[nodiscard]] bool empty() const { return end_ == root; }
-  [[nodiscard]] std::size_t size() const { return end_ - root; }
   [[nodiscard]] const HeapEntry& top() const { return lines_[0].family[root]; }
 
   void push(HeapEntry entry);
 
-  /// `on_rising(entry, depth)` sees the entries that move up to depths 1 and 2, which are soon due.
-  template <class OnRising>
-  void pop(OnRising on_rising) {
+  void pop() {
     const HeapEntry last = std::exchange(at(--end_), HeapEntry{});
     if (empty()) return;
     // The last entry belongs near the bottom, so the hole goes all the way down first.
     std::size_t hole = root;
-    for (std::size_t depth = 0; line_below(hole) * 4 < end_; ++depth) {
+    while (line_below(hole) * 4 < end_) {
       const std::size_t child = least_in(line_below(hole));
       at(hole) = at(child);
-      if (depth == 1 || depth == 2) on_rising(at(hole), depth);
       hole = child;
     }
     rise(hole, last);
   }
 
-  template <class Predicate>
-  void remove_if(Predicate is_unwanted) {
+  void replace_top(HeapEntry entry) {
+    std::size_t hole = root;
+    while (line_below(hole) * 4 < end_) {
+      const std::size_t child = least_in(line_below(hole));
+      if (entry < at(child)) break;
+      at(hole) = at(child);
+      hole = child;
+    }
+    at(hole) = entry;
+  }
+
+  /// Puts what `replacement` gives, if anything, in the place of each entry.
+  template <class Replacement>
+  void replace_each(Replacement replacement) {
     const std::size_t former_end = std::exchange(end_, root);
     for (std::size_t index = root; index < former_end; ++index) {
-      const HeapEntry entry = std::exchange(at(index), HeapEntry{});
-      if (!is_unwanted(entry)) rise(end_++, entry);
+      if (const auto entry = replacement(std::exchange(at(index), HeapEntry{})))
+        rise(end_++, *entry);
     }
   }
 
