@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+// Beast includes Asio, whose older versions do not notice that libc++ has dropped std::result_of.
+#define BOOST_ASIO_HAS_STD_INVOKE_RESULT 1
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/status.hpp>
 
