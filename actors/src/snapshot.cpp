@@ -50,6 +50,8 @@ Metrics measure_this_shard(Instant asked_at) {
                shard.counters.dead_letters);
   into.counter("troupe_turns_total", "Turns of the loop.", shard.counters.turns);
   into.counter("troupe_sleeps_total", "Times the shard went to sleep.", shard.counters.sleeps);
+  into.counter("troupe_blocks_sent_total", "Blocks of messages sent to other shards.",
+               shard.counters.blocks_sent);
   into.gauge("troupe_backlog_bytes", "Messages sent from this shard that have yet to be run.",
              shard.router().backlog_bytes());
   into.gauge("troupe_timers", "Timers, sleeps and timeouts that are set.", here->alarms->size());

@@ -76,6 +76,7 @@ void Router::send_block(unsigned shard) {
   exchange_.send(self_, shard, block);
   Port::at(context_.first_port + shard).ring();
   ++block_balance_;
+  ++context_.shard->counters.blocks_sent;
   if (++outbox.unacknowledged > congested_above && !std::exchange(outbox.is_congested, true)) {
     divert(shard);
   }

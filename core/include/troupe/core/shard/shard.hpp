@@ -65,6 +65,7 @@ class Shard {
     std::uint64_t dead_letters = 0;
     std::uint64_t turns = 0;
     std::uint64_t sleeps = 0;
+    std::uint64_t blocks_sent = 0;
   };
   Counters counters;
   Watchdog* watchdog = nullptr;
