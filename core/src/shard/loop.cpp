@@ -64,11 +64,14 @@ bool Shard::turn(Duration length) {
   if (phase() == Phase::done) return done != 0;
 
   Instant now = alarms_.last_reading();
-  const Instant end = now + length;
+  Instant end = now + length;
   if (now >= next_poll_ || driver_->has_completions()) poll();
   if (std::exchange(has_events_, false)) {
     done += driver_->dispatch();
     last_io_ = now;
+    // What was read gets as long as reading it took, or busy sockets would starve their own actors.
+    now = alarms_.read_clock();
+    if (length > Duration::zero()) end = now + std::max(length, now - last_io_);
   }
   if (alarms_.may_be_due()) done += alarms_.ring_due(max_alarms_per_turn);
 
