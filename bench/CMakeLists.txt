@@ -7,11 +7,24 @@ target_link_libraries(bench_support PUBLIC Threads::Threads)
 target_compile_definitions(bench_support PRIVATE
   BENCH_REPOSITORY="${PROJECT_SOURCE_DIR}" BENCH_COMPILER="${CMAKE_CXX_COMPILER}")
 
+# The TLS rows' key and certificate, in one file.
+set(identity ${CMAKE_CURRENT_BINARY_DIR}/identity.pem)
+if(TARGET troupe_needs::openssl)
+  if(NOT EXISTS ${identity})
+    execute_process(COMMAND openssl req -x509 -newkey ed25519 -nodes -subj /CN=localhost
+      -keyout ${identity} -out ${identity} ERROR_QUIET COMMAND_ERROR_IS_FATAL ANY)
+  endif()
+  target_compile_definitions(bench_support INTERFACE BENCH_TLS_IDENTITY="${identity}")
+endif()
+
 function(bench_program name)
   troupe_glob(sources ${name}/*.cpp)
   add_executable(bench_${name})
   troupe_add_sources(bench_${name} ${sources})
   target_link_libraries(bench_${name} PRIVATE bench_support ${ARGN})
+  if(sources MATCHES with_openssl)
+    target_link_libraries(bench_${name} PRIVATE troupe_needs::openssl)
+  endif()
 endfunction()
 
 bench_program(load)
@@ -51,6 +64,13 @@ if(node)
   add_custom_target(bench_node)
   configure_file(node/start.sh ${PROJECT_BINARY_DIR}/bin/bench_node @ONLY)
   list(APPEND contenders node)
+endif()
+
+find_program(redis_server redis-server)
+if(redis_server)
+  add_custom_target(bench_redis)
+  configure_file(redis/start.py ${PROJECT_BINARY_DIR}/bin/bench_redis COPYONLY)
+  list(APPEND contenders redis)
 endif()
 
 list(JOIN contenders " " contenders)

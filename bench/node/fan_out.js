@@ -1,11 +1,6 @@
 // Node's `ws`, broadcasting as its documentation does, with sockets corked until the turn ends.
 'use strict';
 
-if (process.argv[2] === '--list') {
-  console.log('fan_out');
-  process.exit();
-}
-
 const { Server } = require('ws');
 
 const sockets = new Map();

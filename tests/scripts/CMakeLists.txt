@@ -8,3 +8,10 @@ if(TARGET proxy AND UNIX)
   troupe_test_on_drivers(scripts.socket_samples ${python}
     ${CMAKE_CURRENT_SOURCE_DIR}/socket_samples_test.py $<TARGET_FILE:echo> $<TARGET_FILE:proxy>)
 endif()
+if(TARGET ws_echo AND UNIX)
+  # The first Python on the PATH may not be the one that the system's package is for.
+  find_program(TROUPE_WEBSOCKETS_PYTHON python3 HINTS /usr/bin REQUIRED)
+  troupe_program(web_peer web_peer.cpp)
+  troupe_test_on_drivers(scripts.web ${TROUPE_WEBSOCKETS_PYTHON} -B
+    ${CMAKE_CURRENT_SOURCE_DIR}/web_test.py $<TARGET_FILE_DIR:web_peer>)
+endif()
