@@ -10,6 +10,4 @@ foreach(sample IN LISTS samples)
   endif()
 endforeach()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/chat/CMakeLists.txt) # EMPTY-FOLDER
-  add_subdirectory(chat)
-endif()
+add_subdirectory(chat)

@@ -19,7 +19,7 @@ if(TARGET troupe::cluster)
 endif()
 if(TARGET troupe-chat)
   troupe_tests(chat_sim ONCE LINK troupe_chat troupe::sim)
-  include(chat/Tests.cmake OPTIONAL) # EMPTY-FOLDER
+  include(chat/Tests.cmake)
 endif()
 
 troupe_compile_error_tests(compile_errors)

@@ -40,12 +40,8 @@ chat_program(troupe-chat-load load)
 install(FILES deploy/troupe-chat.conf deploy/nginx.conf
         DESTINATION ${CMAKE_INSTALL_DATADIR}/troupe-chat COMPONENT chat)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  # Only packages get these, for they name /usr/bin and /etc.
-  install(CODE "
-    if(CMAKE_INSTALL_PREFIX MATCHES \"/_CPack_Packages/.*/usr$\")
-      file(INSTALL ${CMAKE_CURRENT_SOURCE_DIR}/deploy/troupe-chat.service
-           DESTINATION \${CMAKE_INSTALL_PREFIX}/lib/systemd/system)
-      file(INSTALL ${CMAKE_CURRENT_SOURCE_DIR}/deploy/troupe-chat.conf
-           DESTINATION \${CMAKE_INSTALL_PREFIX}/../etc/troupe-chat)
-    endif()" COMPONENT chat)
+  # These name /usr/bin and /etc, so only the package gets them, not a plain `cmake --install`.
+  install(FILES deploy/troupe-chat.service DESTINATION lib/systemd/system
+          COMPONENT chat EXCLUDE_FROM_ALL)
+  install(FILES deploy/troupe-chat.conf DESTINATION /etc/troupe-chat COMPONENT chat EXCLUDE_FROM_ALL)
 endif()

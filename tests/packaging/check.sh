@@ -34,6 +34,11 @@ the_packages_unpack() {
   dpkg-deb --extract "$build"/libtroupe-dev_*.deb root
   dpkg-deb --extract "$build"/troupe-chat_*.deb root
   "$prefix/bin/troupe-chat" --version >/dev/null
+  local file
+  for file in /usr/lib/systemd/system/troupe-chat.service \
+    $(dpkg-deb --info "$build"/troupe-chat_*.deb conffiles); do
+    [[ -f root$file ]] || fail "the chat's package lacks $file"
+  done
   if grep -rlF "$checkout" "$prefix" --include='*.cmake' --include='*.pc'; then
     fail "installed files refer to the checkout"
   fi
@@ -81,9 +86,17 @@ a_subproject_adds_no_programs_flags_or_install_rules() {
   [[ ! -e host ]] || fail "the host installs Troupe"
 }
 
+# A host gets no unity build, in which one file's includes can hide what another lacks.
+a_subproject_builds_every_library() {
+  app fetched -DCOMPONENTS=net -DTROUPE_WITH_{LIBURING,OPENSSL,BOOST,UTFCPP,NATS,MSGPACK}=ON &&
+    cmake --build fetched --target troupe_sim troupe_cluster >log 2>&1 || fail "$(cat log)"
+  answers fetched/actors fetched/sockets
+}
+
 for check in the_packages_unpack find_package_finds_every_library \
   a_missing_dependency_rules_out_only_what_needs_it pkg_config_gives_working_flags \
-  fetch_content_needs_no_optional_library a_subproject_adds_no_programs_flags_or_install_rules; do
+  fetch_content_needs_no_optional_library a_subproject_adds_no_programs_flags_or_install_rules \
+  a_subproject_builds_every_library; do
   "$check"
   echo "passed: $check"
 done
