@@ -6,6 +6,7 @@
 #include "troupe/core/blocking_object.hpp"
 #include "troupe/core/resident.hpp"
 #include "troupe/core/shard/job_desk.hpp"
+#include "troupe/timers/misuse.hpp"
 
 namespace troupe::detail {
 namespace {
