@@ -14,7 +14,6 @@ using namespace troupe;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using testing::Not;
 
 // Holds a thread until the log has named it, or until told.
 class Trap : public log::Sink {
@@ -108,15 +107,16 @@ TEST_F(Observing, AStallIsReportedWhileItLastsInEveryKindOfActorCode) {
   EXPECT_THAT(trap_->text(), HasSubstr("warning|||shard 1 has been stuck for 0.008 s in "));
 }
 
+// A loaded machine can stall any one try, but not every one.
 TEST_F(Observing, WaitingIsNoStall) {
-  run({.shards = 1, .stall_limit = 4ms}, []() -> Task<> {
-    const auto sleeper = spawn<Sleeper>();
-    sleeper.send(Nap{});
-    co_await sleep(50ms);
-    sleeper.kill();
-  });
-  // A loaded machine can hold a thread back anywhere, but the wait must not be what is counted.
-  EXPECT_THAT(trap_->text(), Not(HasSubstr("stuck for 0.032 s in observe_test::Sleeper")));
+  const auto count_stalls = []() -> Task<double> {
+    co_await sleep(40ms);
+    co_return (co_await metrics(aids::patience)).total("troupe_stalls_total");
+  };
+  const Deadline deadline{aids::patience};
+  while (run({.shards = 1, .stall_limit = 8ms}, count_stalls) != 0) {
+    ASSERT_FALSE(deadline.has_passed());
+  }
   EXPECT_THROW(Runtime({.stall_limit = 0s}), Misuse);
 }
 

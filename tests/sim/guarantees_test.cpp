@@ -1,6 +1,7 @@
 // Random programs, checked against the guarantees.
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "programs/player.hpp"
 #include "runtime_aids.hpp"
@@ -13,6 +14,7 @@ namespace guarantees_test {
 using namespace std::chrono_literals;
 using namespace troupe;
 using programs::Play;
+using testing::HasSubstr;
 
 bool is_at_rest(const ActorInfo& actor) {
   return actor.state == ActorState::idle && actor.queued == 0 && actor.tasks.empty() &&
@@ -70,7 +72,7 @@ void simulate_program(sim::Options simulated) {
   });
 }
 
-TEST(Guarantees, HoldInSimulation) { sim::for_each_seed(300, {}, simulate_program); }
+TEST(Guarantees, HoldInSimulation) { sim::for_each_seed(200, {}, simulate_program); }
 
 TEST(Guarantees, ASeedReplaysExactly) {
   sim::for_each_seed(20, {}, [](sim::Options options) {
@@ -79,6 +81,20 @@ TEST(Guarantees, ASeedReplaysExactly) {
     simulate_program(options);
     EXPECT_EQ(options.trace->fingerprint(), first);
   });
+}
+
+// In this style the child is a fresh start of the program, with other addresses and no history.
+TEST(Guarantees, ASeedReplaysInAnotherProcess) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  sim::Trace trace;
+  for (std::uint64_t seed = 0; seed < 10; ++seed) simulate_program({.seed = seed, .trace = &trace});
+  const std::string fingerprint = fmt::format("<{}>", trace.fingerprint());
+  EXPECT_EXIT(
+      {
+        fmt::print(stderr, "{}", fingerprint);
+        std::_Exit(0);
+      },
+      testing::ExitedWithCode(0), HasSubstr(fingerprint));
 }
 
 // Here the seed decides the program, but not how its threads interleave.

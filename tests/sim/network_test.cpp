@@ -64,6 +64,31 @@ TEST(SimulatedNetwork, AResetIsNeverMistakenForTheEnd) {
   EXPECT_EQ(outcomes.size(), 2);
 }
 
+// Says its piece and leaves, without reading.
+struct Orator : Actor<Orator> {
+  Orator(net::Connection peer, const std::string& text) {
+    peer.write(text);
+    stop();
+  }
+};
+
+TEST(SimulatedNetwork, ClosingWithUnreadInputCutsNothingOff) {
+  sim::for_each_seed(30, {.faults = rough}, []() -> Task<> {
+    const std::string text = aids::numbered_lines(1 + random_source().below(100));
+    const auto server = co_await net::serve<Orator>(aids::any_port, text);
+    net::Connection peer = co_await net::connect(server.address(), {.timeout = 1h});
+    const TaskHandle heckler = start([&]() -> Task<> {
+      while (true) {
+        peer.write("boo");
+        co_await sleep(random_source().between(0ms, 200ms));
+      }
+    });
+    co_await sleep(random_source().between(0s, 2s));
+    EXPECT_EQ(co_await aids::receive_text(peer, text.size()), text);
+    heckler.cancel();
+  });
+}
+
 TEST(SimulatedNetwork, ReadsAreSplitAtEveryByte) {
   std::set<std::size_t> lengths;
   sim::for_each_seed(40, {.faults = {.split = 1}}, [&]() -> Task<> {
