@@ -144,12 +144,11 @@ void Family::escalate(std::exception_ptr error) {
 
 void Family::dismiss_all(Parting parting) {
   const auto action = parting == Parting::orderly ? &Member::dismiss : &Member::give_up;
-  for (auto entry = children_.rbegin(); entry != children_.rend(); ++entry) {
-    const Id child = entry->second.target();
+  for (; !children_.empty(); children_.erase(std::prev(children_.end()))) {
+    const Id child = children_.rbegin()->second.target();
     post_call(child, [child, action] { Member::apply(child, action); });
     end_child(child);
   }
-  children_.clear();
   to_take_down_.clear();
   to_rebuild_.clear();
 }

@@ -22,6 +22,7 @@ NameRegistry& name_registry(const char* call) {
 struct Registration final : Watcher {
   Registration(std::string_view as, Id of, const Activity& of_type)
       : name(as), actor(of), type(of_type) {}
+  virtual ~Registration() = default;
 
   void on_ended(Id /*actor*/, const std::exception_ptr& /*error*/) noexcept override {
     NameRegistry& names = this_company().system.names();

@@ -42,6 +42,7 @@ class Vigil::Lookout final : public Watcher {
   };
 
   Lookout(Vigil& owner, bool reports_errors) : vigil(&owner), reports_errors_(reports_errors) {}
+  virtual ~Lookout() = default;
 
   void withdraw() {
     unlink();

@@ -21,7 +21,7 @@ using testing::HasSubstr;
 using troupe::Task;
 
 class Files : public testing::Test {
- protected:
+ public:
   Files() { fs::create_directory(folder); }
   ~Files() override { fs::remove_all(folder); }
 
