@@ -1,51 +1,22 @@
-// A shard's turns, and how it waits between them.
+// A shard's turns.
 
 #include <algorithm>
 #include <chrono>
-#include <thread>
 #include <utility>
 
-#include "troupe/core/platform.hpp"
 #include "troupe/core/shard/shard.hpp"
-#include "troupe/core/shard/watchdog.hpp"
 
 namespace troupe::detail {
 namespace {
 
-using std::chrono::microseconds;
-
-constexpr microseconds turn_length{50};
-constexpr microseconds poll_interval{40};
-constexpr microseconds port_rest{5};
-constexpr microseconds spin_length{50};
-// After I/O, more is likely, so a spinning shard asks the kernel continuously.
-constexpr microseconds io_afterglow{200};
-constexpr microseconds longest_flush_interval{5000};
-constexpr microseconds least_time_between_moves{5000};
-constexpr microseconds longest_useful_yield{500};
-constexpr int yields_before_sleep = 4;
+constexpr std::chrono::microseconds port_rest{5};
+constexpr std::chrono::microseconds longest_flush_interval{5000};
 
 // The clock is read once a batch. Batches shrink when handlers are slow.
 constexpr std::size_t max_batch = 96;
-constexpr std::size_t batch_after_sleep = 4;
 constexpr std::size_t max_alarms_per_turn = 256;
 
 }  // namespace
-
-void Shard::run(bool may_spin) {
-  const Entered entered{&context_};
-  while (phase() != Phase::done) {
-    turn(turn_length);
-    if (has_work()) continue;
-    report_idle();
-    port_.set_hungry(true);
-    if (!expects_traffic_ || !(may_spin ? spin() : give_way())) {
-      sleep();
-      if (may_spin && expects_traffic_) avoid_sharing_a_core();
-    }
-    port_.set_hungry(false);
-  }
-}
 
 bool Shard::step(std::size_t batch) {
   const Entered entered{&context_};
@@ -150,64 +121,6 @@ bool Shard::has_work() const {
   return router_.has_work() || jobs_.has_work() || !soon_.empty() || !end_of_turn_.empty() ||
          port_.has_records() || has_events_ || driver_->has_completions() || alarms_.may_be_due() ||
          round_.number != group_.shutdown().round_number();
-}
-
-bool Shard::spin() {
-  constexpr int looks_per_clock_reading = 8;
-  const Instant end = alarms_.last_reading() + spin_length;
-  for (Instant now = alarms_.last_reading(); now < end; now = alarms_.read_clock()) {
-    const bool expects_io = now < last_io_ + io_afterglow;
-    if (expects_io || now >= next_poll_) poll();
-    for (int look = expects_io ? 1 : looks_per_clock_reading; look > 0; --look) {
-      gather();
-      if (has_work()) return true;
-    }
-  }
-  return false;
-}
-
-// With more shards than cores, letting the others run is much cheaper than sleeping and being
-// woken, unless one of them then keeps the core for a whole time slice.
-bool Shard::give_way() {
-  for (int left = yields_before_sleep; left > 0 && alarms_.last_reading() >= next_yield_; --left) {
-    const Instant before = alarms_.last_reading();
-    std::this_thread::yield();
-    const Duration away = alarms_.read_clock() - before;
-    if (away > longest_useful_yield) next_yield_ = alarms_.last_reading() + (10 * away);
-    if (alarms_.last_reading() >= next_poll_) poll();
-    gather();
-    if (has_work()) return true;
-  }
-  return false;
-}
-
-// The system may wake a thread on its waker's core although another is idle, and keep doing so.
-// Each of the two would then spin while the other waits for the core.
-void Shard::avoid_sharing_a_core() {
-  if (alarms_.last_reading() < next_move_ || !port_.was_woken_from_this_core()) return;
-  next_move_ = alarms_.last_reading() + least_time_between_moves;
-  leave_current_core();
-}
-
-void Shard::sleep() {
-  const std::optional<Instant> alarm = alarms_.next_deadline();
-  const Instant start = alarms_.read_clock();
-  port_.announce_sleep();
-  gather();
-  if (!has_work() && phase() != Phase::done) {
-    ++counters.sleeps;
-    router_.release_spare_memory();
-    std::optional<Duration> timeout;
-    if (alarm && *alarm != Instant::max()) timeout = std::max(*alarm, start) - start;
-    has_events_ = driver_->wait(timeout);
-    const Instant now = alarms_.read_clock();
-    next_poll_ = now + poll_interval;
-    expects_traffic_ = now - start < 4 * spin_length && !alarms_.may_be_due();
-    batch_ = std::min(batch_, batch_after_sleep);
-  }
-  port_.announce_waking();
-  if (watchdog != nullptr) watchdog->on_waking();
-  gather();
 }
 
 }  // namespace troupe::detail

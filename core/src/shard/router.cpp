@@ -1,18 +1,14 @@
+// How a shard fills and sends blocks. router_inbound.cpp runs them, and router_flow.cpp paces them.
+
 #include "troupe/core/shard/router.hpp"
 
-#include <array>
+#include <utility>
 
 #include "troupe/core/shard/shard.hpp"
 
 namespace troupe::detail {
 namespace {
 
-constexpr std::uint32_t blocks_per_acknowledgement = 16;
-constexpr std::uint32_t congested_above = 64;
-constexpr std::uint32_t relieved_at = 32;
-// A receiver keeps a few blocks for its own sends. The rest go back, since they would otherwise
-// cross threads inside the allocator, which is far slower.
-constexpr std::size_t kept_spare_blocks = 8;
 constexpr std::size_t max_spare_blocks = 96;
 
 }  // namespace
@@ -77,9 +73,7 @@ void Router::send_block(unsigned shard) {
   Port::at(context_.first_port + shard).ring();
   ++block_balance_;
   ++context_.shard->counters.blocks_sent;
-  if (++outbox.unacknowledged > congested_above && !std::exchange(outbox.is_congested, true)) {
-    divert(shard);
-  }
+  count_unacknowledged(shard);
 }
 
 void Router::divert(unsigned shard) {
@@ -115,134 +109,6 @@ void Router::flush_to_hungry_shards() noexcept {
     if (outbox.block == nullptr || outbox.is_congested) continue;
     if (Port::at(context_.first_port + shard).is_hungry()) send_block(shard);
   }
-}
-
-void Router::receive() {
-  if (!inbound_.empty() || outboxes_.size() == 1) return;
-  std::array<Block*, 8> blocks;
-  const std::size_t count = exchange_.receive(self_, blocks);
-  if (count == 0) return;
-  for (Block* block : std::span{blocks}.first(count)) inbound_.push_back(block);
-  block_balance_ -= static_cast<std::int64_t>(count);
-  enter_inbound_block();
-}
-
-// Inbound records wait while the local ones that earlier inbound records caused are worked off.
-// That passes this shard's backlog on to its senders, rather than letting it grow.
-std::size_t Router::run(std::size_t limit) {
-  std::size_t count = 0;
-  if (!inbound_.empty() && local_blocks_before_inbound_ == 0) {
-    count = run_inbound(limit);
-    local_blocks_before_inbound_ = local_blocks_ - 1;
-  }
-  return count + run_local(limit);
-}
-
-// Stops at the end of `block`, or where this shard's own lane is being filled.
-std::size_t Router::run_records(std::byte*& reader, const Block& block, std::size_t limit) {
-  Context& context = context_;
-  const Lane& own_lane = context.lanes[self_];
-  Resident* resident = context.resident;
-  RecordObserver* observer = observer_;
-  std::byte* next = reader;
-  std::size_t count = 0;
-  for (; count < limit && next != block.end && next != own_lane.cursor; ++count) {
-    Record& record = record_at(next);
-    if (observer != nullptr) [[unlikely]] {
-      observer->on_record(record);
-    }
-    context.activity.store(&record.type->activity, std::memory_order_relaxed);
-    next = record.type->run(record, resident);
-  }
-  context.activity.store(nullptr, std::memory_order_relaxed);
-  reader = next;
-  return count;
-}
-
-std::size_t Router::run_local(std::size_t limit) {
-  std::size_t count = 0;
-  while (count < limit && has_local_work()) {
-    count += run_records(local_reader_, *local_.front(), limit - count);
-    if (local_reader_ == local_.front()->end) leave_local_block();
-  }
-  return count;
-}
-
-void Router::leave_local_block() {
-  recycle(local_.pop_front());
-  local_reader_ = local_.front()->records;
-  --local_blocks_;
-  if (local_blocks_before_inbound_ > 0) --local_blocks_before_inbound_;
-}
-
-std::size_t Router::run_inbound(std::size_t limit) {
-  Block* block = inbound_.front();
-  const std::size_t count = run_records(inbound_reader_, *block, limit);
-  if (inbound_reader_ == block->end) {
-    acknowledge(inbound_.pop_front());
-    if (!inbound_.empty()) enter_inbound_block();
-  }
-  return count;
-}
-
-void Router::enter_inbound_block() {
-  inbound_.front()->prefetch_records();
-  inbound_reader_ = inbound_.front()->records;
-}
-
-std::size_t Router::run_all(BlockQueue& blocks) {
-  std::size_t count = 0;
-  while (!blocks.empty()) {
-    std::byte* reader = blocks.front()->records;
-    count += run_records(reader, *blocks.front(), SIZE_MAX);
-    recycle(blocks.pop_front());
-  }
-  return count;
-}
-
-class Router::Acknowledgement {
- public:
-  Acknowledgement(unsigned receiver, BlockQueue& returned) : receiver_(receiver) {
-    returned_.splice(returned);
-  }
-  Acknowledgement(Acknowledgement&& other) noexcept
-      : Acknowledgement(other.receiver_, other.returned_) {}
-  ~Acknowledgement() {
-    while (!returned_.empty()) delete returned_.pop_front();
-  }
-
-  void operator()() {
-    Router& router = here->shard->router();
-    while (!returned_.empty()) router.recycle(returned_.pop_front());
-    router.on_acknowledged(receiver_);
-  }
-
- private:
-  unsigned receiver_;
-  BlockQueue returned_;
-};
-
-void Router::acknowledge(Block* block) {
-  const unsigned sender = block->sender;
-  Outbox& outbox = outboxes_[sender];
-  if (spare_.size() < kept_spare_blocks) {
-    recycle(block);
-  } else {
-    outbox.to_return.push_back(block);
-  }
-  if (++outbox.owed_acknowledgement < blocks_per_acknowledgement) return;
-  outbox.owed_acknowledgement = 0;
-  post_call(port_id(context_.first_port + sender), Acknowledgement{self_, outbox.to_return});
-  // Sent even if that lane is congested, or two shards could wait for each other's.
-  send_block(sender);
-}
-
-void Router::on_acknowledged(unsigned receiver) {
-  Outbox& outbox = outboxes_[receiver];
-  outbox.unacknowledged -= blocks_per_acknowledgement;
-  if (outbox.unacknowledged > relieved_at || !std::exchange(outbox.is_congested, false)) return;
-  restore(receiver);
-  context_.resident->on_relief(receiver);
 }
 
 Block* Router::take_block() {
@@ -285,14 +151,6 @@ void Router::discard_all() noexcept {
   for (unsigned shard = 0; shard < outboxes_.size(); ++shard) {
     if (shard != self_ && outboxes_[shard].block != nullptr) send_block(shard);
   }
-}
-
-std::size_t Router::backlog_bytes() const {
-  std::size_t blocks = local_blocks_ - 1;
-  for (const Outbox& outbox : outboxes_) {
-    blocks += outbox.unacknowledged / blocks_per_acknowledgement * blocks_per_acknowledgement;
-  }
-  return blocks * Block::total_bytes;
 }
 
 }  // namespace troupe::detail

@@ -87,6 +87,7 @@ class Router {
   void update_limit(unsigned shard);
   void enter_inbound_block();
   void acknowledge(Block* block);
+  void count_unacknowledged(unsigned shard);
   void on_acknowledged(unsigned receiver);
   Block* take_block();
   void recycle(Block* block);

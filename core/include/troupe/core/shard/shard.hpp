@@ -77,6 +77,9 @@ class Shard {
   friend void run_soon(List<Deferred>&) noexcept;
   friend void run_at_end_of_turn(Deferred&) noexcept;
 
+  static constexpr std::chrono::microseconds turn_length{50};
+  static constexpr std::chrono::microseconds poll_interval{40};
+
   bool turn(Duration length);
   std::size_t run_batch();
   void adapt_batch(Duration last_batch);
