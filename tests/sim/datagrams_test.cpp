@@ -52,5 +52,37 @@ TEST(SimulatedDatagrams, AreLostOrDuplicatedOnlyAsTheFaultsSay) {
   EXPECT_EQ(arrivals_of_100({.datagram_duplication = 1}), 200);
 }
 
+struct Sink : Actor<Sink> {
+  Task<> on(Started) { co_await sleep(1h); }
+  void on(const net::Datagram&) {}
+};
+
+struct Forwarder : Actor<Forwarder> {
+  Forwarder(UdpSocket from, int* counter) : socket(std::move(from)), count(counter) {
+    socket.read(self());
+  }
+  void on(net::Datagram datagram) {
+    ++*count;
+    sink.send(std::move(datagram));
+  }
+  UdpSocket socket;
+  int* count;
+  Ref<Sink> sink = spawn<Sink>();
+};
+
+TEST(SimulatedDatagrams, WaitWithTheSystemWhileTheirActorFeedsAnOverloadedOne) {
+  constexpr int total = 5000;
+  int forwarded = 0;
+  simulate([&]() -> Task<> {
+    spawn<Forwarder>(co_await UdpSocket::open("10.0.0.1:53"), &forwarded);
+    auto sender = co_await UdpSocket::open("10.0.0.2:0");
+    for (int left = total; left > 0; --left) sender.send("10.0.0.1:53", "x");
+    co_await sleep(1min);
+    EXPECT_LT(forwarded, total / 2);
+    co_await sleep(1h);
+    EXPECT_EQ(forwarded, total);
+  });
+}
+
 }  // namespace datagrams_test
 }  // namespace

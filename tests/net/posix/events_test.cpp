@@ -240,7 +240,7 @@ TEST(StandardInput, MayBeAPipeAFileATerminalTheNullDeviceOrClosed) {
 
 /// Stands in for a library: it owns blocking sockets, and does its own I/O.
 class DescriptorWatches : public ::testing::Test {
- protected:
+ public:
   DescriptorWatches() { ::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()); }
   ~DescriptorWatches() override {
     for (const int end : ends) ::close(end);
