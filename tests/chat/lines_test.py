@@ -48,7 +48,7 @@ class Lines(ChatTest):
         ann = server.client("ann", "ops")
         for number in range(20):
             with server.dial(server.tcp) as script:
-                script.sendall(b"/join ops\n/nick ci%d\nbuild\npassed" % number)
+                script.sendall(b"/join ops\n/nick ci%d\nbuild\npassed\n" % number)
             self.assertEqual(ann.said(2), [f"[ops] ci{number}: build", f"[ops] ci{number}: passed"])
 
     def test_a_web_page_cannot_speak_by_posting_to_the_port(self):

@@ -5,6 +5,8 @@
 #include <array>
 #include <string>
 
+#include "troupe/core/log.hpp"
+
 namespace chat {
 namespace {
 
@@ -73,6 +75,10 @@ HistoryFile open_on_disk(const fs::path& folder, const fs::path& path) {
   sqlite::Connection& database = file.connection;
   database.checkpoint_on_close(!fs::exists(path.string() + "-wal"));
   database.execute("PRAGMA busy_timeout = 2000");
+  constexpr std::uintmax_t megabyte = 1'000'000;
+  if (const std::uintmax_t size = fs::file_size(path) / megabyte; size > 100) {
+    troupe::log::info("checking {} MB of history before starting", size);
+  }
   migrate(database, checked_version(database));
   database.checkpoint_on_close(true);
   database.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
