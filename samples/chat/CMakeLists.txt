@@ -25,6 +25,7 @@ troupe_add_sources(troupe_chat ${sources})
 target_include_directories(troupe_chat PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(troupe_chat PUBLIC troupe::net
   PRIVATE troupe_needs::sqlite troupe_needs::json troupe_needs::utfcpp)
+target_link_libraries(troupe_chat PRIVATE $<TARGET_NAME_IF_EXISTS:troupe::cluster>)
 
 function(chat_program name folder)
   troupe_glob(sources ${folder}/*.cpp)

@@ -6,6 +6,7 @@
 #include "actors/archive.hpp"
 #include "actors/registry.hpp"
 #include "actors/session.hpp"
+#include "cluster.hpp"
 #include "troupe/net/tls.hpp"
 #include "web/site.hpp"
 
@@ -28,7 +29,9 @@ troupe::Task<House> open_on_one_machine(const Settings& settings) {
 }
 
 troupe::Task<SharedHouse> open_house(const Settings& settings) {
-  House house = co_await open_on_one_machine(settings);
+  auto opening =
+      settings.nats.url.empty() ? open_on_one_machine(settings) : open_in_cluster(settings);
+  House house = co_await opening;
   if (!settings.password.empty()) house.doorkeeper = troupe::spawn<Doorkeeper>(settings.password);
   house.rate = settings.rate;
   co_return std::make_shared<const House>(std::move(house));

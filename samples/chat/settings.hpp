@@ -11,6 +11,19 @@
 
 namespace chat {
 
+/// With a `url`, history and nicks are shared with every node of the same `cluster`.
+struct NatsSettings {
+  std::string url{};
+  std::string cluster = "chat";
+  std::string credentials_file{};
+  std::string ca_file{};
+  std::string cert_file{};
+  std::string key_file{};
+  unsigned replicas = 1;
+  /// How long a dead node's nicks stay taken.
+  std::chrono::seconds lease_time{6};
+};
+
 struct Settings {
   troupe::net::Address tcp = "127.0.0.1:7000";
   troupe::net::Address http = "127.0.0.1:8080";
@@ -29,6 +42,8 @@ struct Settings {
   std::string password{};
   /// Sites whose pages may open the WebSocket, besides the one that the request names as its host.
   std::vector<std::string> origins{};
+
+  NatsSettings nats{};
 };
 
 }  // namespace chat

@@ -37,6 +37,33 @@ bool is_busy(const Verdict& verdict) {
   return code == temporarily_unavailable || code == stream_offline;
 }
 
+// What a node may want of a stream. Zero is no limit.
+struct Shape {
+  std::uint64_t replicas;
+  std::uint64_t max_age;
+  std::uint64_t max_bytes;
+  std::uint64_t max_per_key;
+  bool operator==(const Shape&) const = default;
+};
+
+Shape shape_in(const Verdict& info) {
+  return {info.number("/config/num_replicas"), info.number("/config/max_age"),
+          info.number("/config/max_bytes"), info.number("/config/max_msgs_per_subject")};
+}
+
+std::string config_of(const RawStream& stream, Form form, const Shape& shape) {
+  const auto limit = [](std::uint64_t most) { return most == 0 ? Json(-1) : Json(most); };
+  return Json{{"name", stream.name},
+              {"subjects", Json::array({stream.subject_prefix + ">"})},
+              {"storage", "file"},
+              {"num_replicas", shape.replicas},
+              {"max_age", shape.max_age},
+              {"max_bytes", limit(shape.max_bytes)},
+              {"max_msgs_per_subject", limit(shape.max_per_key)},
+              {"discard", form == Form::bucket ? "new" : "old"}}
+      .dump();
+}
+
 }  // namespace
 
 struct Verdict::Document {
@@ -101,18 +128,26 @@ Packet api_request(std::string_view verb, std::string_view stream, std::string j
   return {.subject = fmt::format("$JS.API.{}.{}", verb, stream), .payload = std::move(json)};
 }
 
-std::string stream_config(const RawStream& stream, const Retention& retention, bool is_bucket) {
-  const auto limit = [](std::uint64_t most) { return most == 0 ? Json(-1) : Json(most); };
+Task<Verdict> establish(RawStream stream, Form form, Retention retention, Urgency urgency) {
   const Duration age = retention.max_age.length();
-  return Json{{"name", stream.name},
-              {"subjects", Json::array({stream.subject_prefix + ">"})},
-              {"storage", "file"},
-              {"num_replicas", stream.node.state().options.replicas},
-              {"max_age", age == forever ? 0 : std::max<std::int64_t>(age.count(), 1)},
-              {"max_bytes", limit(retention.max_bytes)},
-              {"max_msgs_per_subject", is_bucket ? Json(1) : limit(retention.max_entries_per_key)},
-              {"discard", is_bucket ? "new" : "old"}}
-      .dump();
+  Shape shape{.replicas = stream.node.state().options.replicas,
+              .max_age = age == forever ? 0 : std::max<std::uint64_t>(age.count(), 1),
+              .max_bytes = retention.max_bytes,
+              .max_per_key = form == Form::bucket ? 1 : retention.max_entries_per_key};
+  Packet request = api_request("STREAM.CREATE", stream.name, config_of(stream, form, shape));
+  Verdict verdict = co_await call(stream.node, request, urgency);
+  if (verdict.fault() != Fault::stream_differs) co_return verdict.require_success();
+
+  request = api_request("STREAM.INFO", stream.name);
+  verdict = co_await call(stream.node, request, urgency);
+  const Shape present = shape_in(verdict.require_success());
+  shape.replicas = std::max(shape.replicas, present.replicas);
+  if (form == Form::bucket) shape.max_age = present.max_age;
+  if (shape == present) co_return verdict;
+
+  request = api_request("STREAM.UPDATE", stream.name, config_of(stream, form, shape));
+  verdict = co_await call(stream.node, request, urgency);
+  co_return verdict.require_success();
 }
 
 Task<std::optional<Entry<std::string>>> last_entry(RawStream stream, std::string subject,

@@ -50,9 +50,12 @@ Task<Verdict> call(Node node, Packet request, Urgency urgency, Instant deadline 
 /// `$JS.API.VERB.STREAM`, with `json`.
 Packet api_request(std::string_view verb, std::string_view stream, std::string json = {});
 
-/// What makes a stream: `STREAM.CREATE` and `STREAM.UPDATE` take it. A bucket is a stream that
-/// keeps one value for each key.
-std::string stream_config(const RawStream& stream, const Retention& retention, bool is_bucket);
+/// A bucket is a stream that keeps one value for each key.
+enum class Form : std::uint8_t { log, bucket };
+
+/// Creates the stream, or brings the one that exists into line, and gives its `/config`. Replicas
+/// are only ever added, and a bucket keeps its `max_age`, since other nodes count on both.
+Task<Verdict> establish(RawStream stream, Form form, Retention retention, Urgency urgency);
 
 /// The newest entry under `subject`, as the stream's leader has it.
 Task<std::optional<Entry<std::string>>> last_entry(RawStream stream, std::string subject,

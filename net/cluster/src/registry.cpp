@@ -21,23 +21,16 @@ Registry::Registry(const Node& node, Urgency urgency)
     : sessions_(bucket_of(node, "sessions")), names_(bucket_of(node, "names")), urgency_(urgency) {}
 
 Task<Duration> Registry::open() const {
-  co_await create(names_, {});
-  const Retention retention{.max_age = names_.node.state().options.lease_time};
-  const Verdict verdict = co_await create(sessions_, retention);
+  co_await establish(names_, Form::bucket, {}, urgency_);
+  const Retention wanted{.max_age = names_.node.state().options.lease_time};
+  const Verdict verdict = co_await establish(sessions_, Form::bucket, wanted, urgency_);
   const Duration lease_time{verdict.number("/config/max_age")};
   if (lease_time <= Duration::zero()) throw Unavailable(sessions_.name + " has no max_age");
-  co_return lease_time;
-}
-
-Task<Verdict> Registry::create(const RawStream& bucket, Retention retention) const {
-  Packet request =
-      api_request("STREAM.CREATE", bucket.name, stream_config(bucket, retention, true));
-  Verdict verdict = co_await call(bucket.node, request, urgency_);
-  if (verdict.fault() == Fault::stream_differs) {
-    request = api_request("STREAM.INFO", bucket.name);
-    verdict = co_await call(bucket.node, request, urgency_);
+  if (lease_time != wanted.max_age.length()) {
+    log::warning("leases last {:g} s, as {} says, and not as long as this node was told",
+                 std::chrono::duration<double>{lease_time}.count(), sessions_.name);
   }
-  co_return verdict.require_success();
+  co_return lease_time;
 }
 
 Task<std::optional<std::uint64_t>> Registry::write(Packet packet, std::uint64_t revision,

@@ -46,7 +46,6 @@ class Registry {
  private:
   Task<std::optional<std::uint64_t>> write(Packet packet, std::uint64_t revision,
                                            Instant deadline) const;
-  Task<Verdict> create(const RawStream& bucket, Retention retention) const;
   [[nodiscard]] Holding holding_in(std::string_view value) const;
 
   RawStream sessions_;

@@ -31,14 +31,7 @@ Task<RawStream> RawStream::open(Node node, std::string name, Retention retention
   const std::string& cluster = node.state().options.cluster;
   const RawStream stream{node, fmt::format("troupe_{}_{}", cluster, name),
                          fmt::format("troupe.{}.stream.{}.", cluster, name)};
-  const std::string config = stream_config(stream, retention, false);
-  Packet request = api_request("STREAM.CREATE", stream.name, config);
-  Verdict verdict = co_await call(node, request, Urgency::foreground);
-  if (verdict.fault() == Fault::stream_differs) {
-    request = api_request("STREAM.UPDATE", stream.name, config);
-    verdict = co_await call(node, request, Urgency::foreground);
-  }
-  verdict.require_success();
+  co_await establish(stream, Form::log, retention, Urgency::foreground);
   co_return stream;
 }
 

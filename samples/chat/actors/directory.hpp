@@ -11,7 +11,12 @@
 
 namespace chat {
 
-using Client = troupe::Recipient<Private>;
+/// Someone on another node took the client's nick while this one was cut off.
+struct NickLost {
+  std::string guest_nick;
+};
+
+using Client = troupe::Recipient<Private, NickLost>;
 
 /// Answered with a guest's nick. The client is known until it sends `Depart`, or ends.
 struct Arrive {

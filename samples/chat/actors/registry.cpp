@@ -16,7 +16,7 @@ std::string Registry::on(Arrive arrive) {
 }
 
 void Registry::on(Rename rename) {
-  Entry& entry = clients_.at(rename.client);
+  Entry& entry = entry_of(rename.client);
   const auto [owner, is_new] = by_nick_.try_emplace(lower_case(rename.nick), rename.client);
   if (owner->second != rename.client) {
     throw troupe::Refused(fmt::format("the nick {} is taken", rename.nick));
@@ -28,7 +28,7 @@ void Registry::on(Rename rename) {
 }
 
 void Registry::on(Move move) {
-  Entry& entry = clients_.at(move.client);
+  Entry& entry = entry_of(move.client);
   // The lobby always counts and always opens, since newcomers have nowhere else to go.
   if (move.room != lobby && !by_room_.contains(move.room)) {
     const bool frees_one =
@@ -74,6 +74,13 @@ std::vector<RoomSize> Registry::on(ListRooms) const {
   sizes.reserve(by_room_.size());
   for (const auto& [room, clients] : by_room_) sizes.push_back({room, clients.size()});
   return sizes;
+}
+
+// A request that came by way of another actor may arrive after the news of its client's end.
+Registry::Entry& Registry::entry_of(troupe::Id client) {
+  const auto found = clients_.find(client);
+  if (found == clients_.end()) throw troupe::Refused("the client has gone");
+  return found->second;
 }
 
 void Registry::leave_room(Entry& entry) {

@@ -36,6 +36,7 @@ class Registry : public troupe::Actor<Registry> {
     std::string room;
   };
 
+  Entry& entry_of(troupe::Id client);
   void leave_room(Entry& entry);
   void announce(const Entry& entry, Presence::Change change, std::string former_nick = {}) const;
 

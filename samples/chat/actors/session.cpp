@@ -33,8 +33,14 @@ troupe::Task<> Session::on(troupe::Started) {
   if (house_->doorkeeper) {
     wire_->send(PasswordNeeded{});
     after(time_for_password, TooLate{});
-  } else {
+    co_return;
+  }
+  try {
     co_await admit();
+  } catch (const troupe::Refused& refusal) {
+    wire_->send(Failure{fmt::format("try again later: {}", refusal.what())});
+    is_leaving_ = true;
+    stop();
   }
 }
 
@@ -76,6 +82,13 @@ void Session::on(const News& news) {
     seat_.latest = news.latest;
   }
   wire_->send(news.event);
+}
+
+void Session::on(NickLost lost) {
+  wire_->send(
+      Failure{fmt::format("someone took the nick {} while this server was cut off", nick_)});
+  nick_ = std::move(lost.guest_nick);
+  wire_->send(Renamed{nick_});
 }
 
 troupe::Task<> Session::on(Posted posted) {

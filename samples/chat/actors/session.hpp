@@ -42,6 +42,7 @@ class Session : public troupe::Actor<Session> {
   // From the rest of the service.
   void on(const News& news);
   void on(const Private& message) { wire_->send(message); }
+  void on(NickLost lost);
   troupe::Task<> on(Posted posted);
   troupe::Task<> on(LastOrders);
   void on(const troupe::Stopped& room);
@@ -59,6 +60,7 @@ class Session : public troupe::Actor<Session> {
 
   troupe::Task<> admit();
   troupe::Task<Joined> enter(command::Join join);
+  troupe::Task<Seat> take_seat(const command::Join& join);
   troupe::Task<> run(command::Say say);
   troupe::Task<> run(command::Nick nick);
   troupe::Task<> run(command::Join join);

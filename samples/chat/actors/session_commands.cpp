@@ -40,7 +40,7 @@ troupe::Task<Joined> Session::enter(command::Join join) {
   Seat seat = seat_;
   Page page;
   try {
-    if (is_moving) seat = co_await house_->rooms[join.room].ask(Enter{self()}, patience);
+    if (is_moving) seat = co_await take_seat(join);
     if (join.count > 0) {
       page = co_await house_->history.ask(Read{join.room, join.count, join.after, seat.latest + 1},
                                           patience);
@@ -58,6 +58,21 @@ troupe::Task<Joined> Session::enter(command::Join join) {
   room_ = std::move(join.room);
   seat_ = seat;
   co_return Joined{room_, seat_.latest, std::move(page)};
+}
+
+// A client that comes from another node may have seen messages that this one is yet to hear.
+troupe::Task<Seat> Session::take_seat(const command::Join& join) {
+  Seat seat = co_await house_->rooms[join.room].ask(Enter{self()}, patience);
+  if (seat.latest >= join.after) co_return seat;
+  Read newest{join.room, 1};
+  const Page page = co_await house_->history.ask(std::move(newest), patience);
+  const Sequence seen = page.messages.empty() ? 0 : std::min(page.messages[0].sequence, join.after);
+  for (const auto deadline = troupe::now() + patience; seat.latest < seen;) {
+    if (troupe::now() > deadline) throw troupe::Refused("this server is behind the others");
+    co_await troupe::sleep(std::chrono::milliseconds{5});
+    seat = co_await house_->rooms[join.room].ask(Enter{self()}, patience);
+  }
+  co_return seat;
 }
 
 troupe::Task<> Session::run(command::Say say) {

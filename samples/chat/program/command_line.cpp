@@ -100,6 +100,28 @@ void declare_settings(CLI::App& app, troupe::Options& runtime, Settings& setting
   add("origin", "URL,...", "The page's public address, if a proxy hides it",
       [&](Text text) { settings.origins = origins_in(text); });
 
+  NatsSettings& nats = settings.nats;
+  auto* url = add("nats", "URL,...", "Be one service with all nodes that use these NATS servers",
+                  [&](Text text) { nats.url = text; });
+  const auto add_for_nats = [&](Text name, Text value, Text help, auto set) {
+    add("nats-" + name, value, help, set)->needs(url);
+  };
+  add_for_nats("cluster", "NAME", fmt::format("Keeps services apart [{}]", nats.cluster),
+               [&](Text text) { nats.cluster = lower_case(text); });
+  add_for_nats("credentials", "FILE", "A .creds file",
+               [&](Text text) { nats.credentials_file = text; });
+  add_for_nats("ca", "FILE", "Require TLS, and trust this issuer",
+               [&](Text text) { nats.ca_file = text; });
+  add_for_nats("cert", "FILE", "This node's PEM certificate",
+               [&](Text text) { nats.cert_file = text; });
+  add_for_nats("key", "FILE", "Its PEM key", [&](Text text) { nats.key_file = text; });
+  add_for_nats("replicas", "N", fmt::format("Servers that keep the history [{}]", nats.replicas),
+               [&](Text text) { nats.replicas = number_between(text, 1, 5); });
+  add_for_nats(
+      "lease", "SECONDS",
+      fmt::format("How long a dead node's nicks stay taken [{}]", nats.lease_time.count()),
+      [&](Text text) { nats.lease_time = std::chrono::seconds{number_between(text, 1, 600)}; });
+
   add("shards", "N", "Threads [one for each core]",
       [&](Text text) { runtime.shards = number_between(text, 1, troupe::max_shards); });
   add("driver", "NAME", "epoll, io_uring, poll, kqueue or iocp [automatic]",
@@ -116,6 +138,9 @@ std::optional<Invocation> parse_command_line(int argc, const char* const* argv) 
   app.config_formatter(std::make_shared<ConfigFile>(app));
   app.footer("A flag overrides the environment, which overrides the config file.");
   declare_settings(app, invocation.runtime, invocation.settings);
+  app.add_flag("--import", invocation.is_import, "Copy the history in --data to --nats, and exit")
+      ->needs("--nats")
+      ->configurable(false);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

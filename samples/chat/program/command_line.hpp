@@ -10,6 +10,7 @@ namespace chat {
 struct Invocation {
   troupe::Options runtime;
   Settings settings;
+  bool is_import = false;  ///< rather than serving
 };
 
 /// From the flags, then the environment, then the config file. It gives nothing once it has printed

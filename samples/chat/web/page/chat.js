@@ -122,7 +122,7 @@ const events = {
     $("status").textContent = "";
   },
   nick(event) {
-    wantedNick = stored("localStorage", "nick", event.nick);
+    if (!/^guest-\d+$/.test(event.nick)) wantedNick = stored("localStorage", "nick", event.nick);
     hasSaidNickIsTaken = false;
     setNick(event.nick);
     presence(`You are ${nick}`);
