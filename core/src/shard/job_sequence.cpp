@@ -4,6 +4,7 @@
 #include <set>
 
 #include "troupe/core/blocking_object.hpp"
+#include "troupe/core/errors.hpp"
 #include "troupe/core/resident.hpp"
 #include "troupe/core/shard/job_desk.hpp"
 #include "troupe/timers/misuse.hpp"
