@@ -48,6 +48,9 @@ class EventSource : public IoObserver,
   /// May destroy this object.
   void close() noexcept;
   void throw_if_abandoned() const;
+  /// Throws the driver's error, once. Reading may start again after that.
+  void throw_if_failed();
+  bool has_failed() const { return static_cast<bool>(error_); }
   /// For `receive`. Throws the driver's error once the events before it have been taken.
   bool try_pulling();
   bool is_abandoned() const { return is_abandoned_; }
@@ -77,7 +80,6 @@ class EventSource : public IoObserver,
   void post_step_once();
   void forget_actor();
   bool is_held_back();
-  void throw_if_failed();
 
   const char* name_;
   Handle unbound_;

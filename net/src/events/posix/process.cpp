@@ -31,6 +31,7 @@ class ExitSource final : public detail::EventQueue<Exited> {
   static Task<Exited> await_exit(std::shared_ptr<ExitSource> self) {
     while (!self->exit_) {
       self->throw_if_abandoned();
+      self->throw_if_failed();
       self->update();
       co_await self->changed_.wait_for_io("a child process to end");
     }
@@ -38,7 +39,7 @@ class ExitSource final : public detail::EventQueue<Exited> {
   }
 
   bool is_urgent() const override { return true; }
-  void update_input(bool /*is_wanted*/) override { set_reading(!exit_); }
+  void update_input(bool /*is_wanted*/) override { set_reading(!exit_ && !has_failed()); }
 
   void on_received(std::string_view /*one byte*/) override {
     const detail::ChildEnd end = child.end().value();
