@@ -6,27 +6,10 @@
 
 namespace troupe::detail {
 
-void Coroutine::begin_handler(Coroutine* handler) noexcept {
-  here->strand = handler;
-  handler->start_or_fail();
-  here->strand = nullptr;
-  Cell& cell = handler->cell_;
-  if (handler->has_failed_to_start_ || handler->try_conclude()) {
-    delete handler;
-    return;
-  }
-  cell.close();
-  extras_of(cell).handler = handler;
-  this_company().suspended_handlers.push_back(*handler);
-}
-
-void Coroutine::start_or_fail() noexcept {
-  try {
-    start();
-  } catch (...) {
-    has_failed_to_start_ = true;
-    doom(cell_, std::current_exception(), &activity_);
-  }
+void Coroutine::hold_gate() noexcept {
+  cell_.close();
+  extras_of(cell_).handler = this;
+  this_company().suspended_handlers.push_back(*this);
 }
 
 void Coroutine::step(std::coroutine_handle<> coroutine) noexcept {
@@ -39,7 +22,7 @@ void Coroutine::step(std::coroutine_handle<> coroutine) noexcept {
   if (coroutine) {
     coroutine.resume();
   } else {
-    start_or_fail();
+    start_or_fail(*this);
   }
   context.strand = nullptr;
   if (has_failed_to_start_ || try_conclude()) {

@@ -18,7 +18,18 @@ class Coroutine : public Strand, public Pooled, public Link<Extras>, public Link
   [[nodiscard]] const Activity& activity() const { return activity_; }
 
   /// Runs a new handler inside the present step. If it suspends, the gate closes until it is done.
-  static void begin_handler(Coroutine* handler) noexcept;
+  /// It knows the handler's type, so one that never suspends costs no virtual call.
+  template <class Handler>
+  static void begin_handler(Handler* handler) noexcept {
+    here->strand = handler;
+    start_or_fail(*handler);
+    here->strand = nullptr;
+    if (handler->has_failed_to_start_ || handler->try_conclude()) {
+      delete handler;
+    } else {
+      handler->hold_gate();
+    }
+  }
 
   /// A null `coroutine` starts it.
   void step(std::coroutine_handle<> coroutine) noexcept final;
@@ -32,7 +43,17 @@ class Coroutine : public Strand, public Pooled, public Link<Extras>, public Link
   bool is_cancelled_ = false;  ///< it takes no further step
 
  private:
-  void start_or_fail() noexcept;
+  template <class Self>
+  static void start_or_fail(Self& self) noexcept {
+    try {
+      self.start();
+    } catch (...) {
+      self.has_failed_to_start_ = true;
+      doom(self.cell_, std::current_exception(), &self.activity_);
+    }
+  }
+
+  void hold_gate() noexcept;
 
   bool has_failed_to_start_ = false;
   Cell& cell_;

@@ -87,6 +87,8 @@ class CoroutineHandler final : public Coroutine {
   }
 
  private:
+  friend Coroutine;
+
   void start() override { TaskAccess::start(task_, nullptr); }
 
   bool try_conclude() noexcept override {
