@@ -1,6 +1,7 @@
 #include <random>
 #include <thread>
 
+#include "stream/stream.hpp"
 #include "stream_aids.hpp"
 
 namespace {
@@ -116,6 +117,32 @@ TEST(Broadcast, ClosesAMemberThatNeverReadsAndTheOthersLoseNothing) {
                 testing::HasSubstr(make_error_code(net::Error::write_limit).message()));
     group.publish("still here");
     EXPECT_EQ(co_await receive_text(quick.client, 10), "still here");
+  });
+}
+
+TEST(Broadcast, CostsEachSocketOneSendForATurnOfPayloadsAndWrites) {
+  troupe::run({.shards = 1}, []() -> Task<> {
+    const net::Broadcast group;
+    std::array members{co_await connected_ends(), co_await connected_ends(),
+                       co_await connected_ends()};
+    const auto sends = [](aids::Ends& ends) {
+      return troupe::detail::stream_of(ends.server)->sends();
+    };
+    std::vector<net::Membership> places;
+    for (aids::Ends& ends : members) {
+      places.push_back(group.join(ends.server));
+      EXPECT_EQ(sends(ends), 0U);
+    }
+    members[0].server.write("before");
+    for (int count = 0; count < 100; ++count) {
+      group.publish("payload");
+      if (count == 50) members[1].server.write("between");
+    }
+    for (aids::Ends& ends : members) {
+      co_await receive_text(ends.client, 700);
+      co_await ends.server.drained();
+      EXPECT_EQ(sends(ends), 1U);
+    }
   });
 }
 

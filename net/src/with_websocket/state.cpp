@@ -69,7 +69,12 @@ void WebSocketState::close(CloseCode code, std::string_view reason) {
 
 void WebSocketState::take_leave() {
   if (stream_.is_detached()) return;
-  close(this_phase() == Phase::running ? CloseCode::normal : CloseCode::going_away, {});
+  const Cell* owner = this_stage().running;
+  if (owner != nullptr && owner->is_doomed) {
+    close(CloseCode::internal_error, {});
+  } else {
+    close(this_phase() == Phase::running ? CloseCode::normal : CloseCode::going_away, {});
+  }
 }
 
 void WebSocketState::on_peer_close(CloseCode code, std::string_view reason) {

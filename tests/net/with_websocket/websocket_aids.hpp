@@ -16,6 +16,7 @@ class Parrot : public troupe::Actor<Parrot> {
   troupe::Task<> on(troupe::net::WebSocketMessage message) {
     if (message.text() == "close") peer_.close(troupe::net::CloseCode{4000}, "as asked");
     if (message.text() == "stop") stop();
+    if (message.text() == "fail") throw std::runtime_error("as asked");
     if (message.text() == "doze") co_await troupe::sleep(std::chrono::hours{1});
     peer_.send(message);
   }

@@ -140,6 +140,16 @@ TEST(WebSocket, EitherSideCanCloseAndNothingFollowsTheCloseFrame) {
   });
 }
 
+TEST(WebSocket, SaysInternalErrorWhenItsActorFails) {
+  const aids::CapturedLog log;
+  troupe::run({.shards = 1}, []() -> Task<> {
+    const auto server = co_await serve_parrots();
+    auto client = co_await net::connect_websocket(url_of(server));
+    client.send("fail");
+    EXPECT_THAT(co_await aids::error_from<std::system_error>(client.receive()), HasSubstr("1011"));
+  });
+}
+
 TEST(WebSocket, SaysGoingAwayAtShutdown) {
   troupe::Runtime servers{{.shards = 1}};
   const auto server = servers.block_on([] { return serve_parrots(); });

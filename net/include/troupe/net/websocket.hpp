@@ -31,8 +31,8 @@ struct WebSocketFramer {
 namespace net {
 
 /// An open WebSocket, which stays on the shard of its handshake. While it is being read it answers
-/// pings and the peer's close. Destroying it flushes, and closes with `normal`, or with
-/// `going_away` during shutdown.
+/// pings and the peer's close. Destroying it flushes, and closes with `normal`: or with
+/// `going_away` during shutdown, or `internal_error` if its actor has failed.
 class WebSocket {
  public:
   WebSocket() = default;
