@@ -100,6 +100,31 @@ TEST(Broadcast, KeepsItsPlaceAmongWritesJoinsAndLeavesInAnyMix) {
   });
 }
 
+TEST(Broadcast, LosesNothingWhileALargeGroupIsServedOverSeveralTurns) {
+  troupe::run({.shards = 1}, []() -> Task<> {
+    const net::Broadcast group;
+    std::vector<aids::Ends> members(100);
+    std::vector<net::Membership> places(members.size());
+    std::vector<std::string> expected(members.size());
+    for (aids::Ends& ends : members) ends = co_await connected_ends();
+    std::mt19937 random{1};
+    for (std::size_t step = 0; step < 400; ++step) {
+      const std::size_t chosen = step < members.size() ? step : random() % members.size();
+      places[chosen] = places[chosen] ? net::Membership{} : group.join(members[chosen].server);
+      members[chosen].server.write("own");
+      expected[chosen] += "own";
+      const std::string text = step == 250 ? aids::numbered_lines(1310) : fmt::format("<{}>", step);
+      group.publish(text);
+      for (std::size_t at = 0; at < members.size(); ++at) expected[at] += places[at] ? text : "";
+      if (random() % 3 == 0) co_await troupe::sleep(std::chrono::microseconds{1});
+    }
+    for (std::size_t at = 0; at < members.size(); ++at) {
+      EXPECT_TRUE(co_await receive_text(members[at].client, expected[at].size()) == expected[at])
+          << at;
+    }
+  });
+}
+
 TEST(Broadcast, ClosesAMemberThatNeverReadsAndTheOthersLoseNothing) {
   const aids::CapturedLog log;
   troupe::run({.shards = 1}, []() -> Task<> {

@@ -7,10 +7,10 @@ BroadcastMember::~BroadcastMember() {
 }
 
 std::string_view BroadcastMember::waiting() const {
-  return audience_->log_.view().substr(collected_);
+  return audience_->log_.view().substr(collected_ - audience_->log_start_);
 }
 
-void BroadcastMember::mark_collected() { collected_ = audience_->log_.size(); }
+void BroadcastMember::mark_collected() { collected_ = audience_->log_end(); }
 
 Audience::~Audience() {
   for (const BroadcastMember& member : fed_) member.stream_->set_feed(nullptr);
@@ -33,7 +33,7 @@ void Audience::remove(BroadcastMember& member) {
 }
 
 void Audience::feed(BroadcastMember& member) {
-  member.mark_collected();
+  member.collected_ = member.served_ = log_end();
   member.stream_->set_feed(&member);
   fed_.push_back(member);
 }
@@ -51,20 +51,38 @@ void Audience::publish(std::string_view payload, bool is_binary) {
     const Bytes framed{log_.view().substr(start)};
     for (const BroadcastMember& member : unfed_) member.stream_->write(framed);
   }
-  if (log_.size() >= max_log_bytes) share_log();
+  while (log_.size() > max_log_bytes) {
+    if (is_anyone_behind()) serve_next();
+    trim_log();
+  }
   run_at_end_of_turn(*this);
 }
 
-void Audience::share_log() {
-  const Bytes log = log_.take();
-  for (BroadcastMember& member : fed_) {
-    member.stream_->write(log.slice(std::exchange(member.collected_, 0)));
-  }
+bool Audience::is_anyone_behind() const {
+  return !fed_.empty() && (*fed_.begin()).served_ != log_end();
+}
+
+Stream& Audience::serve_next() {
+  BroadcastMember& member = *fed_.begin();
+  fed_.push_back(member);
+  member.served_ = log_end();
+  member.stream_->write(
+      log_.bytes().slice(std::exchange(member.collected_, log_end()) - log_start_));
+  return *member.stream_;
+}
+
+void Audience::trim_log() {
+  const std::uint64_t needed_from = fed_.empty() ? log_end() : (*fed_.begin()).served_;
+  log_.discard(needed_from - std::exchange(log_start_, needed_from));
 }
 
 void Audience::run_deferred() noexcept {
-  share_log();
-  for (const BroadcastMember& member : fed_) member.stream_->flush_now();
+  constexpr int members_per_turn = 32;
+  for (int count = 0; count < members_per_turn && is_anyone_behind(); ++count) {
+    serve_next().flush_now();
+  }
+  trim_log();
+  if (is_anyone_behind()) run_at_end_of_turn(*this);
 }
 
 }  // namespace troupe::detail

@@ -25,14 +25,19 @@ class BroadcastMember final : public StreamFeed, public Link<BroadcastMember> {
 
   StreamRef stream_;
   Audience* audience_ = nullptr;
-  std::size_t collected_ = 0;  // of the audience's log
+  std::uint64_t collected_ = 0;  // these count from the first byte that the log ever had
+  std::uint64_t served_ = 0;
 };
 
 /// The members of one group that are on this shard and take one format.
 ///
-/// What is published during a turn is framed into one log, at a cost that does not depend on their
-/// number. When the turn ends each member gets a share of it, and one send. A stream has room for
-/// one such feed; in any further groups it is written to message by message, which keeps the order.
+/// Payloads are framed into one log, at a cost that does not depend on the number of members. At
+/// the end of each turn some members are served: each gets a share of all that it lacks, and one
+/// send. So a large audience does not hold up the shard, and what is published while it is being
+/// served needs no further send for those whose place is yet to come.
+///
+/// A stream has room for one such feed. In any further groups it is written to payload by payload,
+/// which keeps the order.
 class Audience : private Deferred {
  public:
   explicit Audience(BroadcastFormat wire_format) : format(wire_format) {}
@@ -51,11 +56,15 @@ class Audience : private Deferred {
 
   void remove(BroadcastMember& member);
   void feed(BroadcastMember& member);
-  void share_log();
+  std::uint64_t log_end() const { return log_start_ + log_.size(); }
+  bool is_anyone_behind() const;
+  Stream& serve_next();
+  void trim_log();
   void run_deferred() noexcept override;
 
   ByteBuffer log_;
-  List<BroadcastMember> fed_;
+  std::uint64_t log_start_ = 0;
+  List<BroadcastMember> fed_;  // the longest unserved first
   List<BroadcastMember> unfed_;
 };
 

@@ -89,6 +89,9 @@ class ByteBuffer {
   /// Valid until the next change.
   std::string_view view() const noexcept { return bytes_.view(); }
 
+  /// What it holds now, without removing or copying it.
+  const Bytes& bytes() const noexcept { return bytes_; }
+
   /// `bytes` must not point into this buffer.
   void append(std::string_view bytes);
 
