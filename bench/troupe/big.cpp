@@ -74,6 +74,7 @@ troupe::Task<> count_cost(Arguments args) {
 }
 
 const Workload workload{"big", in_service<app>};
+const Workload under_simulation{"simulated_big", simulated<app>};
 const Workload queue_items{"big_queue_items", in_service<count_cost<Cost::queue_items>>};
 const Workload wake_ups{"big_wake_ups", in_service<count_cost<Cost::wake_ups>>};
 const Workload memory{"big_memory", in_service<count_cost<Cost::memory>>};
