@@ -92,7 +92,9 @@ Inlet::~Inlet() {
   desk_->node.uplink->unsubscribe(id_);
 }
 
-void Asker::answer(wire::Body body) const { desk->outbox.add_frame({subject}, "ok", body, id); }
+void Asker::answer(wire::Body body) const {
+  desk->outbox.add_frame({Outbox::Purpose::reply, subject, "ok", body, false, id});
+}
 
 void Asker::fail(const std::exception_ptr& error) const {
   std::string_view outcome = "failed";
@@ -110,7 +112,8 @@ void Asker::fail(const std::exception_ptr& error) const {
   constexpr std::size_t frame_room = 32;
   const std::size_t room = std::max(desk->node.uplink->max_frame_bytes(), frame_room) - frame_room;
   const std::string text = describe(error).substr(0, std::min<std::size_t>(room, 4096));
-  desk->outbox.add_frame({subject}, outcome, wire::Body::of(text), id);
+  desk->outbox.add_frame(
+      {Outbox::Purpose::reply, subject, outcome, wire::Body::of(text), false, id});
 }
 
 void Asker::await(Task<> task) const { desk->run_errand(std::move(task)); }

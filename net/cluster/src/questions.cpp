@@ -13,6 +13,11 @@ namespace {
 constexpr core::Activity requesting{"", "a reply from NATS"};
 constexpr unsigned prefix_tokens = 3;
 
+Outbox::Purpose purpose_of(Route::Kind kind) {
+  if (kind == Route::Kind::actor) return Outbox::Purpose::actor;
+  return kind == Route::Kind::group ? Outbox::Purpose::group : Outbox::Purpose::topic;
+}
+
 std::exception_ptr error_of(std::string_view outcome, const std::string& text) {
   if (outcome == "refused") return std::make_exception_ptr(Refused(text));
   if (outcome == "gone") return std::make_exception_ptr(ActorGone(text));
@@ -21,19 +26,16 @@ std::exception_ptr error_of(std::string_view outcome, const std::string& text) {
 
 }  // namespace
 
-Questions::Questions(Desk& desk, const std::string& prefix)
-    : Inlet(desk, prefix + ".*.*"), prefix_(prefix) {}
+Questions::Questions(Desk& desk, const std::string& prefix) : Inlet(desk, prefix + ".*.*") {}
 
 void Questions::send(const Route& route, std::string_view type, wire::Body body,
                      std::unique_ptr<Question> question) {
-  // A topic may well have no subscribers. Each message for a group is dealt out by itself.
-  const std::uint64_t number = route.kind() == Route::Kind::topic ? 0 : ++last_number_;
-  const Outbox::Envelope envelope{route.subject(), route.kind() != Route::Kind::group, number};
-  const bool is_sent = desk()->outbox.add_frame(envelope, type, body, question ? number : 0);
+  const auto number = desk()->outbox.add_frame(
+      {purpose_of(route.kind()), route.subject(), type, body, question != nullptr});
   if (!question) return;
-  if (is_sent) {
+  if (number) {
     forget_abandoned();
-    asks_.emplace(number, std::move(question));
+    asks_.emplace(*number, std::move(question));
   } else {
     question->fail(std::make_exception_ptr(Unavailable(
         fmt::format("{} was not sent to '{}': the send buffer is full", type, route.name()))));
@@ -42,11 +44,9 @@ void Questions::send(const Route& route, std::string_view type, wire::Body body,
 
 Future<std::string> Questions::request(Packet packet, Duration limit, Urgency urgency) {
   forget_abandoned();
-  Request& request = requests_[++last_number_];
-  request.urgency = urgency;
-  packet.reply = fmt::format("{}.{}.0", prefix_, last_number_);
   packet.expires = saturating_add(now(), limit);
-  desk()->outbox.add_packet(std::move(packet));
+  Request& request = requests_[desk()->outbox.add_request(std::move(packet))];
+  request.urgency = urgency;
   return request.promise.make_future(requesting, limit);
 }
 
@@ -89,7 +89,7 @@ void Questions::on_nobody_there(std::uint64_t first, std::uint64_t count) {
     request.mapped().promise.set_error(std::make_exception_ptr(NobodyThere("nobody answers")));
   }
   std::uint64_t unasked = 0;
-  for (std::uint64_t index = 0; index < std::min<std::uint64_t>(count, slice_bytes); ++index) {
+  for (std::uint64_t index = 0; index < std::min(count, numbers_per_packet); ++index) {
     if (const auto ask = asks_.extract(first + index)) {
       ask.mapped()->fail(std::make_exception_ptr(
           NobodyThere(fmt::format("nobody is there under that name to answer {}",

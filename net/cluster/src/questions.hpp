@@ -41,8 +41,6 @@ class Questions final : private Inlet {
   void on_reply(const wire::Frame& frame);
   void forget_abandoned();
 
-  std::string prefix_;
-  std::uint64_t last_number_ = 0;
   std::unordered_map<std::uint64_t, std::unique_ptr<Question>> asks_;
   std::unordered_map<std::uint64_t, Request> requests_;
   std::size_t next_sweep_ = 0;

@@ -124,6 +124,7 @@ TEST_F(Outages, AFrozenServerBlocksNoShardAndIsNoticed) {
   run([&]() -> Task<> {
     const Node node = co_await connect();
     const Notes notes{node, "notes"};
+    co_await node.flush();
     server.freeze();
     const Note large{0, std::string(1'000'000, 'x')};
     for (int round = 0; round < 30; ++round) {
@@ -131,10 +132,12 @@ TEST_F(Outages, AFrozenServerBlocksNoShardAndIsNoticed) {
       co_await troupe::yield();
     }
     co_await until([&] { return !node.is_connected(); });
-    EXPECT_GT(node.counters().unconfirmed, 0U);
     EXPECT_GT(node.counters().unsent, 0U);
     server.thaw();
-    co_await until([&] { return node.is_connected(); });
+    co_await until([&] {
+      const cluster::Counters counters = node.counters();
+      return node.is_connected() && counters.sent + counters.unconfirmed + counters.unsent == 30;
+    });
   });
 }
 

@@ -1,3 +1,5 @@
+#include <random>
+
 #include "cluster_aids.hpp"
 #include "troupe/observe.hpp"
 
@@ -37,6 +39,39 @@ TEST_F(RemoteActors, SendsAndAsksFromOneSenderArriveInOrder) {
     co_await node.flush();
     EXPECT_EQ(node.counters().sent, 5001U);
     EXPECT_GE((co_await troupe::metrics()).total("troupe_cluster_sent_total"), 5001);
+  });
+}
+
+TEST_F(RemoteActors, SendsAndPublicationsKeepTheirOrderAmongTrafficForOthers) {
+  run([&]() -> Task<> {
+    const Node node = co_await connect();
+    const std::array remotes{Notes{node, "one"}, Notes{node, "two"}};
+    const cluster::Topic<Note> topic{node, "both"};
+    for (const Notes& remote : remotes) {
+      const auto notebook = troupe::spawn<Notebook>();
+      co_await remote.expose(notebook);
+      co_await topic.subscribe(notebook);
+    }
+    std::mt19937 random{5};
+    std::array<std::vector<int>, 2> expected;
+    std::vector<troupe::Future<>> asks;
+    for (int n = 0; n < 600; ++n) {
+      const Note note{n, std::string(random() % 2000, 'x')};
+      const std::size_t to = random() % 2;
+      expected[to].push_back(n);
+      if (const auto how = random() % 30; how == 0) {
+        topic.publish(note);
+        expected[1 - to].push_back(n);
+      } else if (how < 10) {
+        asks.push_back(remotes[to].ask(note, patience));
+      } else {
+        remotes[to].send(note);
+      }
+    }
+    for (auto& ask : asks) co_await ask;
+    for (const std::size_t to : {0, 1}) {
+      EXPECT_EQ(co_await remotes[to].ask(Recall{}, patience), expected[to]);
+    }
   });
 }
 
