@@ -49,6 +49,14 @@ bench_peer(caf HEADER caf/atom.hpp LIBRARIES caf_core)
 bench_peer(libuv HEADER uv.h LIBRARIES uv)
 bench_peer(asio HEADER asio.hpp)
 
+if(TARGET troupe::cluster)
+  bench_peer(nats HEADER nats/nats.h LIBRARIES nats)
+  # They start a server as the tests do.
+  foreach(program bench_troupe bench_nats)
+    target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests/support)
+  endforeach()
+endif()
+
 find_program(erl erl)
 find_program(erlc erlc)
 if(erl AND erlc)

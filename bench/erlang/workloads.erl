@@ -1,10 +1,10 @@
-%% The harness's protocol. A workload is a function that `messages` or `savina` exports: it takes a
+%% The harness's protocol. A workload is a function that a listed module exports: it takes a
 %% map of arguments, and returns the lines to print.
 -module(workloads).
 -export([main/0, timed/1, spawn_on/2, below/2, sum_of/1]).
 
 main() ->
-    Known = [{Name, Module} || Module <- [messages, savina],
+    Known = [{Name, Module} || Module <- [messages, savina, remote],
                                {Name, 1} <- Module:module_info(exports), Name =/= module_info],
     case init:get_plain_arguments() of
         ["--list"] ->

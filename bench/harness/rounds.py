@@ -37,15 +37,21 @@ class Result:
 
     @property
     def ratio(self):
-        if "troupe" not in self.medians or not self.peers:
+        return self.ratio_to(self.peers[0]) if self.peers else None
+
+    def ratio_to(self, peer):
+        if "troupe" not in self.medians or peer not in self.medians:
             return None
-        return self.row.advantage(self.figure("troupe"), self.figure(self.peers[0]))
+        return self.row.advantage(self.figure("troupe"), self.figure(peer))
 
     @property
     def verdict(self):
         """Empty if there is no target, or nothing to judge it by."""
         if self.row.under and "troupe" in self.medians:
             return "met" if self.figure("troupe") < self.row.under else "MISSED"
+        for peer, goal in self.row.times_peer.items():
+            if (ratio := self.ratio_to(peer)) is not None:
+                return "met" if ratio >= goal else "MISSED"
         if not self.row.times_best_peer or self.ratio is None:
             return ""
         if self.row.times_best_peer == 1 and abs(self.ratio - 1) < TIE:

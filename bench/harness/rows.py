@@ -23,6 +23,7 @@ class Row:
     load: str = ""
     cores: int = 0
     times_best_peer: float = 0
+    times_peer: dict = field(default_factory=dict)
     under: float = 0
 
     def __post_init__(self):

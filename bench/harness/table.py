@@ -24,6 +24,9 @@ def number(value):
 
 def target(result):
     row = result.row
+    for peer, goal in row.times_peer.items():
+        ratio = result.ratio_to(peer)
+        return f"{goal:g}x {peer}" + ("" if ratio is None else f" {result.verdict}: {number(ratio)}x")
     if not row.under and not row.times_best_peer:
         return ""
     goal = f"under {row.under:g}" if row.under else f"{row.times_best_peer:g}x"

@@ -39,6 +39,12 @@ class Harness(unittest.TestCase):
             self.assertAlmostEqual(result.ratio, 3)
             self.assertEqual(result.verdict, "met")
 
+    def test_a_target_against_one_peer_hides_no_loss_to_another(self):
+        result = judge(goal=0, troupe=takes(4), named=takes(8), quick=takes(1))
+        for goal, verdict in (2, "met"), (3, "MISSED"):
+            result.row.times_peer = {"named": goal}
+            self.assertIn(f"0.250x  {goal}x named {verdict}: 2.00x", table.as_text([result]))
+
     def test_a_loss_shows_in_the_table_and_the_chart(self):
         results = [judge(troupe=takes(2), peer=takes(1))]
         self.assertIn("0.500x  2x MISSED", table.as_text(results))
