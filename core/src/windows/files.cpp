@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <chrono>
 #include <limits>
 #include <vector>
 
@@ -98,9 +99,18 @@ void resize(const Handle& file, std::uint64_t size) {
 
 void sync(const Handle& file) { require(::FlushFileBuffers(object_of(file))); }
 
+// Windows will not replace a file that is open. A reader, or a virus scanner, soon lets go.
 void rename_durably(const Path& from, const Path& to) {
-  require(
-      ::MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH));
+  constexpr DWORD how = MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH;
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds{5};
+  while (::MoveFileExW(from.c_str(), to.c_str(), how) == FALSE) {
+    const DWORD error = ::GetLastError();
+    const bool may_be_open = error == ERROR_ACCESS_DENIED || error == ERROR_SHARING_VIOLATION;
+    if (!may_be_open || std::chrono::steady_clock::now() >= deadline) {
+      throw std::system_error(detail::error_from(error));
+    }
+    ::Sleep(1);
+  }
 }
 
 }  // namespace troupe::files::system
