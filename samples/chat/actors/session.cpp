@@ -38,9 +38,7 @@ troupe::Task<> Session::on(troupe::Started) {
   try {
     co_await admit();
   } catch (const troupe::Refused& refusal) {
-    wire_->send(Failure{fmt::format("try again later: {}", refusal.what())});
-    is_leaving_ = true;
-    stop();
+    turn_out(fmt::format("try again later: {}", refusal.what()));
   }
 }
 

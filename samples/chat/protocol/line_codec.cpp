@@ -18,7 +18,7 @@ std::pair<std::string, std::string> split_word(std::string_view text) {
   return {std::string{text.substr(0, end)}, std::string{trimmed(text.substr(end))}};
 }
 
-Command parse_history(std::string_view count) {
+Command parse_history(const std::string& count) {
   command::History history;
   if (count.empty()) return history;
   const char* last = count.data() + count.size();
