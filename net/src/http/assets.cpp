@@ -2,26 +2,24 @@
 
 #include <fmt/format.h>
 
-#include <cerrno>
-#include <filesystem>
-#include <fstream>
 #include <map>
 #include <memory>
 
 #include "http/site.hpp"
 #include "http/syntax.hpp"
+#include "troupe/core/files.hpp"
 
 namespace troupe::net::http {
 namespace {
 
 using AssetsByPath = std::map<std::string, detail::FixedResponse>;
 
-std::string asset_name(const std::filesystem::path& path) {
+std::string asset_name(const files::Path& path) {
   const std::u8string name = path.generic_u8string();
   return {name.begin(), name.end()};
 }
 
-std::string_view content_type_of(const std::filesystem::path& file) {
+std::string_view content_type_of(const files::Path& file) {
   static constexpr Header by_extension[] = {
       {".html", "text/html; charset=utf-8"},
       {".htm", "text/html; charset=utf-8"},
@@ -57,39 +55,31 @@ std::string_view content_type_of(const std::filesystem::path& file) {
   return "application/octet-stream";
 }
 
-Bytes read_asset(const std::filesystem::path& file, std::size_t size) {
-  ByteBuffer content;
-  errno = 0;
-  std::ifstream stream{file, std::ios::binary};
-  if (!stream.read(content.prepare(size), static_cast<std::streamsize>(size))) {
-    throw std::system_error(errno != 0 ? errno : EIO, std::generic_category(),
-                            "cannot read " + asset_name(file));
-  }
-  content.commit(size);
-  return content.take();
-}
-
-std::shared_ptr<const AssetsByPath> read_assets(const std::string& folder, std::size_t max_bytes) {
-  const std::filesystem::path root{std::u8string{folder.begin(), folder.end()}};
+Task<std::shared_ptr<const AssetsByPath>> read_assets(files::Path root, std::size_t max_bytes) {
   auto assets = std::make_shared<AssetsByPath>();
-  std::uintmax_t total = 0;
-  for (std::filesystem::recursive_directory_iterator entry{root}, end; entry != end; ++entry) {
-    const std::string name = asset_name(entry->path().filename());
-    if (entry->is_symlink() || (name.starts_with('.') && name != ".well-known")) {
-      entry.disable_recursion_pending();
-    } else if (entry->is_regular_file()) {
-      const std::uintmax_t size = entry->file_size();
-      total += size;
+  std::uint64_t total = 0;
+  for (std::vector<files::Path> unread{root}; !unread.empty();) {
+    const files::Path folder = std::move(unread.back());
+    unread.pop_back();
+    const std::vector<files::Entry> entries = co_await files::list(folder);
+    for (const auto& [name, kind] : entries) {
+      if (asset_name(name).starts_with('.') && name != ".well-known") continue;
+      const files::Path path = folder / name;
+      if (kind == files::Kind::folder) unread.push_back(path);
+      if (kind != files::Kind::file) continue;
+      total += (co_await files::stat(path)).size;
       if (total > max_bytes) {
-        throw LimitReached(fmt::format("the assets in {} exceed {} bytes", folder, max_bytes));
+        throw LimitReached(
+            fmt::format("the assets in {} exceed {} bytes", asset_name(root), max_bytes));
       }
-      assets->emplace(asset_name(entry->path().lexically_relative(root)),
-                      Response{200, content_type_of(*entry), read_asset(*entry, size)}
+      const Bytes content{co_await files::read(path, max_bytes)};
+      assets->emplace(asset_name(path.lexically_relative(root)),
+                      Response{200, content_type_of(name), content}
                           .header("Cache-Control", "no-cache")
                           .header("X-Content-Type-Options", "nosniff"));
     }
   }
-  return assets;
+  co_return assets;
 }
 
 Response find_asset(const AssetsByPath& assets, const Request& request) {
@@ -108,7 +98,7 @@ Response find_asset(const AssetsByPath& assets, const Request& request) {
 }  // namespace
 
 Task<Handler> assets(std::string folder, std::size_t max_bytes) {
-  auto loaded = co_await blocking(&read_assets, std::move(folder), max_bytes);
+  auto loaded = co_await read_assets(std::u8string{folder.begin(), folder.end()}, max_bytes);
   co_return Handler{[loaded](const Request& request) { return find_asset(*loaded, request); }};
 }
 

@@ -240,7 +240,7 @@ TEST(Http, ServesAssetsFromTheirFolderAloneAndRevalidatesThem) {
     }
     EXPECT_THAT(co_await aids::error_from<troupe::LimitReached>(http::assets(folder, 20)),
                 HasSubstr("exceed 20 bytes"));
-    EXPECT_THAT(co_await aids::error_from<std::system_error>(http::assets(folder + "-missing")),
+    EXPECT_THAT(co_await aids::error_from<troupe::Error>(http::assets(folder + "-missing")),
                 HasSubstr("site-missing"));
   });
   fs::remove_all(root);

@@ -80,7 +80,7 @@ class Routes {
 };
 
 /// Reads a folder into memory, on the pool, for a route that ends in `{name...}`. It leaves out
-/// hidden files and symbolic links. Throws std::system_error, or `LimitReached` past `max_bytes`.
+/// hidden files and symbolic links. Throws `FileError`, or `LimitReached` past `max_bytes`.
 Task<Handler> assets(std::string folder, std::size_t max_bytes = std::size_t{256} * 1024 * 1024);
 
 }  // namespace net::http
