@@ -8,7 +8,7 @@
 namespace troupe::detail {
 
 void Mailbox::push_back(Record& record) noexcept {
-  record.type->move_to(record, reserve_back(record.type->size));
+  record.type->move_to(record, reserve_back(record.type->size), Husk::discarded);
 }
 
 void* Mailbox::reserve_back(std::size_t bytes) noexcept {

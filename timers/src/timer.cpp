@@ -73,8 +73,8 @@ void TimerState::unpin() noexcept {
 }
 
 void TimerState::drop_handle() noexcept {
-  const bool is_unreachable = is_home() && references_.load(std::memory_order_acquire) == 2 &&
-                              pins_ == 0 && status_ != Status::retired;
+  const bool is_unreachable = is_home() && status_ != Status::retired &&
+                              references_.load(std::memory_order_acquire) == 2 && pins_ == 0;
   if (!is_unreachable) {
     drop_reference();
   } else if (is_running()) {
@@ -91,6 +91,7 @@ void TimerState::drop_reference() noexcept {
 void TimerOwner::retire_all() noexcept {
   while (TimerState* timer = timers_.pop_front()) {
     timer->enter(TimerState::Status::retired);
+    timer->shard_heap_.store(nullptr, std::memory_order_release);
     timer->pin();
     timer->unpin();
   }

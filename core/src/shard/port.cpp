@@ -39,12 +39,9 @@ void Port::admit(Admission admission) {
 
 void Port::post(Record& record) noexcept {
   const Arrival arrival = try_append(record);
-  if (arrival == Arrival::first) {
-    ring();
-  } else if (arrival == Arrival::refused) {
-    // Outside the lock, since a payload's destructor may post.
-    discard_record(record);
-  }
+  if (arrival == Arrival::first) ring();
+  // Outside the lock, since a payload's destructor may post, even once it has been moved from.
+  arrival == Arrival::refused ? discard_record(record) : record.type->discard(record);
 }
 
 Port::Arrival Port::try_append(Record& record) {
@@ -61,7 +58,7 @@ Port::Arrival Port::try_append(Record& record) {
     records_.push_back(block);
     has_records_.store(true, std::memory_order_release);
   }
-  type.move_to(record, block->end);
+  type.move_to(record, block->end, Husk::kept);
   block->end += type.size;
   return arrival;
 }

@@ -46,7 +46,7 @@ void Router::append(Record& record) noexcept {
     }
     open_block(shard);
   }
-  type.move_to(record, std::exchange(lane.cursor, lane.cursor + type.size));
+  type.move_to(record, std::exchange(lane.cursor, lane.cursor + type.size), Husk::discarded);
 }
 
 void Router::open_block(unsigned shard) {

@@ -45,6 +45,7 @@ Shard::Shard(ShardGroup& group, unsigned index, Clock& clock, std::unique_ptr<Dr
   for (std::size_t size_class = 0; SizeClass & spare : context_.spare_memory) {
     spare.room = spare_bytes_per_class / bytes_in_class(size_class++);
   }
+  context_.spare_frames = context_.spare_memory;
   port_.announce_waking();
   port_.set_driver(driver_.get());
 }
@@ -70,11 +71,10 @@ Shard::~Shard() {
     driver_.reset();
   }
   resident_.reset();
-  for (SizeClass& spare : context_.spare_memory) {
-    while (void* memory = spare.first) {
-      spare.first = *static_cast<void**>(memory);
-      ::operator delete(memory);
-    }
+  for (std::size_t index = 0; index < Context::size_classes; ++index) {
+    const std::size_t size = bytes_in_class(index);
+    while (void* memory = take_spare(context_.spare_memory, size)) ::operator delete(memory);
+    while (void* frame = take_spare(context_.spare_frames, size)) delete_frame(frame);
   }
 }
 

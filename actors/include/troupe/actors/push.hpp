@@ -45,15 +45,12 @@ class PushWait final : public Waiter, private Alarm {
 struct [[nodiscard("co_await it, or use send")]] Push {
   detail::PushWait operator co_await() const { return {receiver, *activity, limit}; }
 
+  /// Replaces the limit on the wait.
+  Push within(Delay other) const { return {receiver, activity, other.length()}; }
+
   Id receiver;
   const detail::Activity* activity;
   Duration limit;
 };
-
-/// Directly around a push, `limit` takes the place of the push's own.
-inline Push timeout_after(Delay limit, Push push) {
-  push.limit = limit.length();
-  return push;
-}
 
 }  // namespace troupe

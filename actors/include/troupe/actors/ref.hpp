@@ -56,7 +56,9 @@ class Ref {
   /// Never waits and never drops.
   template <class M>
   [[gnu::always_inline]] void send(M&& message) const {
-    detail::post_step<detail::Tell<A, std::decay_t<M>>>(id_, std::forward<M>(message));
+    if constexpr (detail::check_handover<M>()) {
+      detail::post_step<detail::Tell<A, std::decay_t<M>>>(id_, std::forward<M>(message));
+    }
   }
 
   /// Sends now; awaiting the result waits while the receiver is overloaded, or throws `Timeout`.
@@ -75,7 +77,9 @@ class Ref {
     detail::check_ask(id_, activity);
     detail::Promise<detail::Answer<A, Message>> promise;
     auto future = promise.make_future(activity, limit.length());
-    detail::post_step<detail::Ask<A, Message>>(id_, std::forward<M>(message), std::move(promise));
+    if constexpr (detail::check_handover<M>()) {
+      detail::post_step<detail::Ask<A, Message>>(id_, std::forward<M>(message), std::move(promise));
+    }
     return future;
   }
 

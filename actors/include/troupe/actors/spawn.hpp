@@ -70,16 +70,20 @@ inline constexpr Activity construction_of{type_name<A>, "its constructor"};
 /// code that the loop calls directly.
 template <class A, class... Args>
 void build(Cell& cell, Args&&... args) noexcept {
-  static_assert(std::derived_from<A, Actor<A>>, "an actor A must derive from troupe::Actor<A>");
-  if (!begin_build(cell, actor_type<A>)) return;
-  here->activity.store(&construction_of<A>, std::memory_order_relaxed);
-  A* object = nullptr;
-  try {
-    object = create_actor<A>(std::forward<Args>(args)...);
-  } catch (...) {
-    doom(cell, std::current_exception(), &construction_of<A>);
+  static_assert(IsDefined<A>, "define this actor somewhere in the file that spawns it");
+  static_assert(!IsDefined<A> || std::derived_from<A, Actor<A>>,
+                "an actor A must derive from troupe::Actor<A>");
+  if constexpr (IsDefined<A>) {
+    if (!begin_build(cell, actor_type<A>)) return;
+    here->activity.store(&construction_of<A>, std::memory_order_relaxed);
+    A* object = nullptr;
+    try {
+      object = create_actor<A>(std::forward<Args>(args)...);
+    } catch (...) {
+      doom(cell, std::current_exception(), &construction_of<A>);
+    }
+    end_build(cell, object);
   }
-  end_build(cell, object);
 }
 
 template <class Build>

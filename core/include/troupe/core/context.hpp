@@ -32,6 +32,7 @@ struct SizeClass {
 /// `activity`. All other threads share one blank context, which is never written.
 struct Context {
   static constexpr std::size_t size_classes = 64;
+  using Spares = std::array<SizeClass, size_classes>;
 
   Shard* shard = nullptr;
   Resident* resident = nullptr;
@@ -41,8 +42,9 @@ struct Context {
   std::uint32_t port = 0;
   std::uint32_t first_port = 0;
   std::uint32_t shard_count = 0;
-  std::array<SizeClass, size_classes> spare_memory{};
+  Spares spare_memory{};
   std::array<Lane, max_shards> lanes{};
+  Spares spare_frames{};
 };
 
 /// Never null.

@@ -14,29 +14,53 @@ namespace troupe::detail {
 constexpr std::size_t size_class_of(std::size_t size) { return (size + 7) / 16; }
 constexpr std::size_t bytes_in_class(std::size_t index) { return (index * 16) + 8; }
 
-inline void* allocate(std::size_t size) {
+/// Null if it has none of this size.
+[[gnu::always_inline]] inline void* take_spare(Context::Spares& spares, std::size_t size) {
   const std::size_t index = size_class_of(size);
-  if (index < Context::size_classes) {
-    SizeClass& spare = here->spare_memory[index];
-    if (void* memory = spare.first) {
-      spare.first = *static_cast<void**>(memory);
-      ++spare.room;
-      return memory;
-    }
+  if (index >= Context::size_classes) return nullptr;
+  SizeClass& spare = spares[index];
+  void* memory = spare.first;
+  if (memory != nullptr) {
+    spare.first = *static_cast<void**>(memory);
+    ++spare.room;
   }
-  return ::operator new(bytes_in_class(index));
+  return memory;
 }
 
-inline void deallocate(void* memory, std::size_t size) noexcept {
+/// Returns false if it has no room.
+[[gnu::always_inline]] inline bool keep_spare(Context::Spares& spares, void* memory,
+                                              std::size_t size) {
   const std::size_t index = size_class_of(size);
-  if (index >= Context::size_classes || here->spare_memory[index].room == 0) {
-    ::operator delete(memory);
-    return;
-  }
-  SizeClass& spare = here->spare_memory[index];
+  if (index >= Context::size_classes || spares[index].room == 0) return false;
+  SizeClass& spare = spares[index];
   ::new (memory) void*(spare.first);
   spare.first = memory;
   --spare.room;
+  return true;
+}
+
+inline void* allocate(std::size_t size) {
+  void* spare = take_spare(here->spare_memory, size);
+  return spare != nullptr ? spare : ::operator new(bytes_in_class(size_class_of(size)));
+}
+
+inline void deallocate(void* memory, std::size_t size) noexcept {
+  if (!keep_spare(here->spare_memory, memory, size)) ::operator delete(memory);
+}
+
+// Compilers lay out a coroutine's frame as if it were aligned for all that it holds, but ask only
+// for its size. So frames are aligned for whatever could fit in them, and have their own cache.
+
+void* new_frame(std::size_t size);
+void delete_frame(void* frame) noexcept;
+
+inline void* allocate_frame(std::size_t size) {
+  void* spare = take_spare(here->spare_frames, size);
+  return spare != nullptr ? spare : new_frame(bytes_in_class(size_class_of(size)));
+}
+
+inline void deallocate_frame(void* frame, std::size_t size) noexcept {
+  if (!keep_spare(here->spare_frames, frame, size)) delete_frame(frame);
 }
 
 /// Derive from this to have `new` and `delete` use the shard's cache.

@@ -22,11 +22,15 @@ enum class RecordKind : std::uint8_t {
   control,  ///< for the shard itself; taken from other threads even during shutdown
 };
 
-/// Each of the three operations ends the life of the record that it is given.
+/// What becomes of a record that has been moved from.
+enum class Husk : std::uint8_t { discarded, kept };
+
+/// Each of the three operations ends the life of the record that it is given, unless told to keep
+/// it.
 struct RecordType {
   Activity activity;
   std::byte* (*run)(Record&, Resident*) noexcept;  ///< returns where the next record starts
-  void (*move_to)(Record&, void* place) noexcept;
+  void (*move_to)(Record&, void* place, Husk) noexcept;
   void (*discard)(Record&) noexcept;
   std::uint32_t size;
   RecordKind kind;
@@ -82,9 +86,9 @@ struct Envelope : Record {
     return reinterpret_cast<std::byte*>(&record) + sizeof(Envelope);
   }
 
-  static void move_to(Record& record, void* place) noexcept {
+  static void move_to(Record& record, void* place, Husk husk) noexcept {
     ::new (place) Envelope(std::move(static_cast<Envelope&>(record)));
-    discard(record);
+    if (husk == Husk::discarded) discard(record);
   }
 
   static void discard(Record& record) noexcept { static_cast<Envelope&>(record).~Envelope(); }

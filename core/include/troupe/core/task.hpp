@@ -49,8 +49,10 @@ struct TaskPromise : PromiseValue<T> {
     }
   };
 
-  static void* operator new(std::size_t size) { return allocate(size); }
-  static void operator delete(void* frame, std::size_t size) noexcept { deallocate(frame, size); }
+  static void* operator new(std::size_t size) { return allocate_frame(size); }
+  static void operator delete(void* frame, std::size_t size) noexcept {
+    deallocate_frame(frame, size);
+  }
 
   Task<T> get_return_object() noexcept {
     return Task<T>{std::coroutine_handle<TaskPromise>::from_promise(*this)};

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <concepts>
 #include <coroutine>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include "troupe/core/future.hpp"
@@ -49,25 +51,37 @@ struct [[nodiscard("co_await it")]] Timed {
   Duration limit;
 };
 
+/// A future or a push.
+template <class A>
+concept HasOwnLimit = requires(A awaitable, Delay limit) {
+  { std::move(awaitable).within(limit) } -> std::same_as<A>;
+};
+
+/// One whose limit a timeout has replaced. A further timeout nests around it.
+template <HasOwnLimit A>
+struct [[nodiscard("co_await it")]] Limited : A {};
+
 }  // namespace detail
 
 /// Awaits `awaitable`, or after `limit` cancels it and throws `Timeout`. Timeouts nest, and the
-/// earliest wins. Code that never suspends cannot be interrupted.
-template <Awaitable A>
-detail::Timed<detail::Awaited<A>> timeout_after(Delay limit, A awaitable) {
-  return {detail::as_task(std::move(awaitable)), limit.length()};
+/// earliest wins. Directly around a future or a push, `limit` takes the place of its own. Code that
+/// never suspends cannot be interrupted. The awaitable is consumed, as it is by `co_await`.
+template <class Given, Awaitable A = std::decay_t<Given>>
+auto timeout_after(Delay limit, Given&& awaitable) {
+  // NOLINTNEXTLINE(bugprone-move-forwarding-reference): awaiting consumes an lvalue too
+  A taken = std::move(awaitable);
+  if constexpr (detail::HasOwnLimit<A>) {
+    return detail::Limited<A>{std::move(taken).within(limit)};
+  } else {
+    return detail::Timed<detail::Awaited<A>>{detail::as_task(std::move(taken)), limit.length()};
+  }
 }
 
-/// Directly around a future, `limit` takes the place of the future's own.
-template <class T>
-Future<T> timeout_after(Delay limit, Future<T> future) {
-  return std::move(future).within(limit);
-}
-
-template <Awaitable A>
-auto timeout_at(Instant deadline, A awaitable) {
+template <class Given, Awaitable A = std::decay_t<Given>>
+auto timeout_at(Instant deadline, Given&& awaitable) {
   const Instant start = now();
-  return timeout_after(deadline > start ? deadline - start : Duration{}, std::move(awaitable));
+  return timeout_after(deadline > start ? deadline - start : Duration{},
+                       std::forward<Given>(awaitable));
 }
 
 }  // namespace troupe

@@ -69,7 +69,10 @@ class TimerState : private Alarm, public Link<TimerOwner> {
   [[nodiscard]] bool is_running() const {
     return status_ >= Status::armed && status_ < Status::paused;
   }
-  [[nodiscard]] bool is_home() const { return shard_heap_ == nullptr || shard_heap_ == shard_heap; }
+  [[nodiscard]] bool is_home() const {
+    const AlarmHeap* home = shard_heap_.load(std::memory_order_acquire);
+    return home == nullptr || home == shard_heap;
+  }
   void drop_handle() noexcept;
   void drop_reference() noexcept;
 
@@ -77,7 +80,8 @@ class TimerState : private Alarm, public Link<TimerOwner> {
   Cadence cadence_ = Cadence::fixed_rate;
   bool is_periodic_ = false;
   AlarmHeap* heap_;
-  const AlarmHeap* shard_heap_ = shard_heap == heap_ ? heap_ : nullptr;
+  // Null outside a shard, and once retired: from then on any thread may read the status.
+  std::atomic<const AlarmHeap*> shard_heap_ = shard_heap == heap_ ? heap_ : nullptr;
   Duration interval_{};
   Duration left_when_paused_{};
   // One for each handle and one for the owner. Atomic only so that a handle which strays to
@@ -156,7 +160,7 @@ inline void detail::TimerState::schedule(Duration delay) noexcept {
   status_ = Status::armed;
   arm(*heap_, delay);
   // Outside a shard nobody reads the clock soon on our behalf.
-  if (shard_heap_ == nullptr) heap_->read_clock();
+  if (shard_heap_.load(std::memory_order_relaxed) == nullptr) heap_->read_clock();
 }
 
 inline Timer detail::TimerState::start_after(Duration delay) noexcept {

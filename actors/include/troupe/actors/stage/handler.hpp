@@ -23,8 +23,16 @@ template <class A, class R, class M, class... Rest>
 concept DeclaresExactly =
     Declares<A, R, M, Rest...> || Declares<A, R, const M&, Rest...> || Declares<A, R, M&&, Rest...>;
 
+template <class A, class... Args>
+concept Resolves = requires { std::declval<A&>().on(std::declval<Args>()...); };
+
+/// Calling a const handler is ambiguous if one that is not const could take the message by
+/// conversion, unless the actor is const too.
+template <class A, class... Args>
+using Callee = std::conditional_t<Resolves<A, Args...>, A, const A>;
+
 template <class A, class M>
-using Returned = decltype(std::declval<A&>().on(std::declval<M>()));
+using Returned = decltype(std::declval<Callee<A, M>&>().on(std::declval<M>()));
 
 template <class A, class M>
 concept HandlesByReturning = DeclaresExactly<A, Returned<A, M>, M>;
@@ -83,7 +91,7 @@ class CoroutineHandler final : public Coroutine {
       : Coroutine(cell, activity_of<A, M>),
         message_(std::move(message)),
         promise_(std::move(promise)) {
-    task_ = static_cast<A*>(cell.object)->on(std::move(message_));
+    task_ = static_cast<Callee<A, M>*>(cell.object)->on(std::move(message_));
   }
 
  private:
@@ -110,7 +118,9 @@ class CoroutineHandler final : public Coroutine {
 /// Runs the handler inside the present step, and answers `promise` unless that is empty.
 template <class A, class M>
 void handle(Cell& cell, M&& message, Promise<Answer<A, M>>&& promise) {
-  A& actor = *static_cast<A*>(cell.object);
+  using Self =
+      std::conditional_t<HandlesByReturning<A, M>, Callee<A, M>, Callee<A, M, Reply<Answer<A, M>>>>;
+  Self& actor = *static_cast<A*>(cell.object);
   const bool was_asked = static_cast<bool>(promise);
   try {
     if constexpr (!HandlesByReturning<A, M>) {
@@ -129,15 +139,25 @@ void handle(Cell& cell, M&& message, Promise<Answer<A, M>>&& promise) {
   }
 }
 
+template <class A>
+concept IsDefined = requires { sizeof(A); };
+
 template <class A, class M>
 constexpr bool check_message() {
-  static_assert(
-      requires { sizeof(A); }, "define this actor somewhere in the file that sends to it");
+  static_assert(IsDefined<A>, "define this actor somewhere in the file that sends to it");
   static_assert(!View<M>,
                 "a message must own its data: send a std::string or a vector, not a view");
-  static_assert(View<M> || Handles<A, M>,
+  static_assert(!IsDefined<A> || View<M> || Handles<A, M>,
                 "this actor has no public on() for exactly this message type");
   return !View<M> && Handles<A, M>;
+}
+
+/// Whether an argument of the forwarded type `M` can become a message.
+template <class M>
+constexpr bool check_handover() {
+  static_assert(std::is_constructible_v<std::decay_t<M>, M>,
+                "this message cannot be copied: send it with std::move");
+  return std::is_constructible_v<std::decay_t<M>, M>;
 }
 
 /// Runs the handler for `M` inside the present step, with nobody to answer.
@@ -147,7 +167,7 @@ template <class A, class M>
     return;
   } else if constexpr (requires { requires !TaskTraits<Returned<A, M>>::value; } &&
                        HandlesByReturning<A, M>) {
-    static_cast<void>(static_cast<A*>(cell.object)->on(std::forward<M>(message)));
+    static_cast<void>(static_cast<Callee<A, M>*>(cell.object)->on(std::forward<M>(message)));
   } else {
     handle<A, M>(cell, std::forward<M>(message), {});
   }

@@ -44,7 +44,7 @@ struct Glance {
                     requires Declares<A, Returned<A, M>, const M&>;
                     requires !TaskTraits<Returned<A, M>>::value;
                   }) {
-      static_cast<void>(static_cast<A*>(cell.object)->on(*message));
+      static_cast<void>(static_cast<Callee<A, const M&>*>(cell.object)->on(*message));
     } else {
       handle<A, M>(cell, M(*message));
     }
