@@ -7,6 +7,7 @@
 
 #include "nursery.hpp"
 #include "overload.hpp"
+#include "push_pace.hpp"
 #include "slots.hpp"
 #include "troupe/actors/stage/coroutine.hpp"
 #include "troupe/actors/stage/extras.hpp"
@@ -57,7 +58,7 @@ struct Company final : Stage {
   std::deque<Failure> recent_failures;
   Nursery nursery;
   List<Deferred> yielding;  ///< pushes that wait for the lane to come round
-  unsigned pushes = 0;
+  PushPace push_pace;
   Phase phase = Phase::running;
   bool has_actors_to_tell = false;  ///< some were built after this round of `Stopping` began
   std::uint64_t failures = 0;

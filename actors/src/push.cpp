@@ -8,8 +8,6 @@
 namespace troupe::detail {
 namespace {
 
-constexpr unsigned pushes_between_yields = 256;
-
 bool must_wait(const Cell* sender, Id receiver) {
   const bool is_in_this_runtime = receiver.port() - here->first_port < here->shard_count;
   return is_in_this_runtime && this_company().overload.delays_push(sender, receiver);
@@ -20,7 +18,7 @@ bool must_wait(const Cell* sender, Id receiver) {
 bool PushWait::await_ready() {
   shard_context("push()");
   Company& company = this_company();
-  return ++company.pushes % pushes_between_yields != 0 && !must_wait(company.running, receiver_);
+  return !company.push_pace.ends_burst() && !must_wait(company.running, receiver_);
 }
 
 void PushWait::await_suspend(std::coroutine_handle<> coroutine) {
@@ -36,6 +34,7 @@ void PushWait::await_suspend(std::coroutine_handle<> coroutine) {
 
 void PushWait::run_deferred() noexcept {
   if (!must_wait(sender_, receiver_)) {
+    this_company().push_pace.on_resumed();
     resume();
     return;
   }

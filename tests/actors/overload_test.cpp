@@ -187,5 +187,24 @@ TEST(Shards, ThatFloodEachOtherDoNotDeadlock) {
   });
 }
 
+struct Sink : troupe::Actor<Sink> {
+  explicit Sink(Gauge* shared) : gauge(shared) {}
+  void on(int) const { ++gauge->handled; }
+  Gauge* gauge;
+};
+
+TEST(Push, HoldsFewMessagesThatTakeLongToMake) {
+  Gauge gauge;
+  troupe::run({.shards = 1}, [&]() -> Task<> {
+    const auto sink = troupe::spawn<Sink>(&gauge);
+    for (int count = 0; count < 50; ++count) {
+      std::this_thread::sleep_for(200us);  // as filling a few megabytes would
+      co_await sink.push(gauge.next());
+    }
+  });
+  EXPECT_EQ(gauge.handled, 50);
+  EXPECT_EQ(gauge.peak, 0);
+}
+
 }  // namespace overloading
 }  // namespace
