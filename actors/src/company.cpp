@@ -97,9 +97,12 @@ void Company::on_phase(Phase entered) {
 }
 
 std::optional<std::string> Company::holds_shutdown(Instant deadline) const {
+  // A handler that sleeps in a loop would otherwise leave no time for the phases that follow.
+  const Duration reserve =
+      system.options().shutdown_timeout.length() / (phase == Phase::draining ? 5 : 10);
   for (const Coroutine& handler : suspended_handlers) {
     for (const Waiter& wait : handler.waits()) {
-      if (!wait.holds_shutdown(deadline)) continue;
+      if (!wait.holds_shutdown(deadline - reserve)) continue;
       return fmt::format("{} handling {}, which waits for {}", handler.activity().actor,
                          handler.activity().message, wait.describe());
     }

@@ -163,6 +163,31 @@ TEST(Simulate, ARunThatNeverEndsMeetsItsLimits) {
               ThrowsMessage<sim::NoProgress>(HasSubstr("turn_limit of 1000")));
 }
 
+class Poller : public Actor<Poller> {
+ public:
+  explicit Poller(bool* has_saved) : has_saved_(has_saved) {}
+  static Task<> on(Started) {
+    while (true) co_await troupe::sleep(10ms);
+  }
+  Task<> on(Stopping) {
+    co_await troupe::blocking([] {});
+    *has_saved_ = now() < Instant{9500ms};
+  }
+
+ private:
+  bool* has_saved_;
+};
+
+TEST(Simulate, AHandlerThatSleepsInALoopLeavesShutdownTimeToFinish) {
+  const aids::CapturedLog log;
+  bool has_saved = false;
+  simulate({}, [&]() -> Task<> {
+    spawn<Poller>(&has_saved);
+    co_return;
+  });
+  EXPECT_TRUE(has_saved);
+}
+
 TEST(Simulate, ShutdownGivesUpAtItsVirtualDeadline) {
   const aids::CapturedLog log;
   const auto spinning = []() -> Task<> {
