@@ -1,5 +1,6 @@
 // Listening, connecting and reconnecting.
 
+#include <future>
 #include <set>
 
 #include "connect_attempt.hpp"
@@ -145,6 +146,27 @@ TEST(Connecting, EndsAtItsDeadline) {
                                       .connection = {.filter = std::make_shared<Mute>()}};
     EXPECT_NE(co_await error_from<Timeout>(net::connect(server.address(), options)),
               "no exception");
+  });
+}
+
+TEST(Connecting, EndsAtItsDeadlineWhileLookupsAreStalledAndStillReachesAnAddress) {
+  run({.shards = 1}, []() -> Task<> {
+    auto server = co_await net::serve<Mirror>(any_port);
+    std::promise<void> release;
+    const std::shared_future<void> released = release.get_future();
+    std::vector<Future<>> stalled(100);
+    for (Future<>& lookup : stalled) {
+      lookup = detail::blocking_in(
+          detail::Allowance::lookup, [](const std::shared_future<void>& gate) { gate.wait(); },
+          released);
+    }
+    const std::string name = fmt::format("localhost:{}", server.port());
+    EXPECT_EQ(co_await error_from<Timeout>(net::connect(name, {.timeout = 5ms})),
+              "timed out looking up 'localhost'");
+    EXPECT_TRUE(co_await net::connect(server.address()));
+    release.set_value();
+    co_await when_all(stalled);
+    EXPECT_TRUE(co_await net::connect(name));
   });
 }
 
