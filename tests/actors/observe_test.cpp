@@ -44,7 +44,7 @@ class Trap : public log::Sink {
 
 class Observing : public testing::Test {
  protected:
-  ~Observing() override {
+  void TearDown() override {
     log::set_sink(former_);
     log::set_level(log::Level::info);
   }
