@@ -19,8 +19,10 @@ endif()
 
 if(TROUPE_FUZZ)
   troupe_fuzz_tests(chat/fuzz)
-  # Our own parsers are compiled again, so that the fuzzer sees their branches.
-  set(chat ${PROJECT_SOURCE_DIR}/samples/chat)
-  target_sources(codecs_fuzz PRIVATE ${chat}/protocol/text.cpp ${chat}/protocol/line_codec.cpp)
-  target_link_libraries(codecs_fuzz PRIVATE troupe_chat troupe_needs::utfcpp)
+  # The codecs are compiled again, so that the fuzzer sees their branches.
+  foreach(part text line_codec json_codec)
+    target_sources(codecs_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/samples/chat/protocol/${part}.cpp)
+  endforeach()
+  target_include_directories(codecs_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/samples/chat)
+  target_link_libraries(codecs_fuzz PRIVATE troupe_needs::json troupe_needs::utfcpp)
 endif()
