@@ -12,25 +12,29 @@ import time
 from rig import PATIENCE, PROGRAMS, SOURCES, ChatTest, LineClient
 
 
-class Nats:
-    """A server of the test's own. Its port stays reserved while it is stopped."""
+def reserve_port(test):
+    """It stays reserved while its server is stopped, so a client can reach nobody else's."""
+    reservation = socket.socket()
+    test.addCleanup(reservation.close)
+    reservation.bind(("127.0.0.1", 0))
+    reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    return reservation.getsockname()[1]
 
-    def __init__(self, test):
-        self.store = test.folder / "nats"
-        reservation = socket.socket()
-        reservation.bind(("127.0.0.1", 0))
-        reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        self.port = reservation.getsockname()[1]
-        self.url = f"nats://127.0.0.1:{self.port}"
-        test.addCleanup(reservation.close)
+
+class Nats:
+    """A server of the test's own."""
+
+    def __init__(self, test, *flags):
+        port = reserve_port(test)
+        self.url = f"nats://127.0.0.1:{port}"
+        self.flags = ["-js", "-a", "127.0.0.1", "-p", str(port), "-n", f"at{port}",
+                      "-sd", test.folder / str(port), *flags]
         self.start()
         test.addCleanup(self.kill)
 
     def start(self):
         program = shutil.which("nats-server") or "/usr/sbin/nats-server"
-        self.process = subprocess.Popen(
-            [program, "-js", "-a", "127.0.0.1", "-p", str(self.port), "-sd", self.store],
-            stderr=subprocess.PIPE, text=True)
+        self.process = subprocess.Popen([program, *self.flags], stderr=subprocess.PIPE, text=True)
         assert any("Server is ready" in line for line in self.process.stderr)
 
     def kill(self):

@@ -114,7 +114,7 @@ Task<Verdict> call(Node node, Packet request, Urgency urgency, Instant deadline)
       if (!is_busy(verdict)) co_return verdict;
       why = verdict.text("/error/description");
     } catch (const NobodyThere&) {
-      why = "the server runs without it (see nats-server -js), or has lost the stream";
+      why = "it is electing a leader, has lost the stream, or is off (see nats-server -js)";
     } catch (const Timeout&) {
       why = node.is_connected() ? "it is silent" : "the NATS server is away";
     }

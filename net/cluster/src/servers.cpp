@@ -22,8 +22,8 @@ std::string_view trimmed(std::string_view text) {
 
 bool is_port(std::string_view text) {
   std::uint16_t port = 0;
-  const char* end = text.data() + text.size();
-  return std::from_chars(text.data(), end, port).ptr == end && port != 0;
+  const char* stop = std::from_chars(text.data(), text.data() + text.size(), port).ptr;
+  return stop == text.data() + text.size() && port != 0;
 }
 
 Server parse_server(std::string_view rest) {

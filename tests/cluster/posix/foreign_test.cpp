@@ -27,8 +27,8 @@ TEST_F(OtherLanguages, NodesOwnClientSpeaksTheDocumentedFormatAndBadInputHarmsNo
     co_return made;
   });
 
-  aids::Program peer{
-      {"env", "NODE_PATH=" + modules, "node", TROUPE_TESTS "/cluster/node/peer.cjs", server.url()}};
+  const std::string peer_script = TROUPE_TESTS "/cluster/node/peer.cjs";
+  aids::Program peer{{"env", "NODE_PATH=" + modules, "node", peer_script, server.url()}};
   std::string output;
   while (const auto line = peer.output.next()) {
     output += *line + "\n";
