@@ -198,7 +198,7 @@ TEST(Push, HoldsFewMessagesThatTakeLongToMake) {
   troupe::run({.shards = 1}, [&]() -> Task<> {
     const auto sink = troupe::spawn<Sink>(&gauge);
     for (int count = 0; count < 50; ++count) {
-      std::this_thread::sleep_for(200us);  // as filling a few megabytes would
+      troupe::real_clock().sleep_until(troupe::now() + 200us);  // as filling a few megabytes would
       co_await sink.push(gauge.next());
     }
   });

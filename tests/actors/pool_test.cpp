@@ -1,9 +1,9 @@
 #include <atomic>
-#include <latch>
 #include <memory>
 #include <stdexcept>
 #include <thread>
 
+#include "latch.hpp"
 #include "runtime_aids.hpp"
 
 namespace {
@@ -12,7 +12,7 @@ namespace pooling {
 using namespace std::chrono_literals;
 using testing::HasSubstr;
 using troupe::Task;
-using Latch = std::shared_ptr<std::latch>;
+using Latch = std::shared_ptr<aids::Latch>;
 
 TEST(Pool, RunsJobsOffTheShardAndReturnsTheirResultsOrExceptions) {
   troupe::run({.shards = 2}, []() -> Task<> {
@@ -33,7 +33,7 @@ TEST(Pool, RunsJobsOffTheShardAndReturnsTheirResultsOrExceptions) {
 TEST(Pool, GivesJobsThatBlockAThreadEach) {
   troupe::run({.shards = 1, .pool_threads = 8}, []() -> Task<> {
     for (int round = 0; round < 3; ++round) {
-      const auto meeting = std::make_shared<std::latch>(8);
+      const auto meeting = std::make_shared<aids::Latch>(8);
       std::vector<troupe::Future<>> jobs;
       jobs.reserve(8);
       for (int count = 0; count < 8; ++count) {
@@ -48,7 +48,7 @@ TEST(Pool, GivesJobsThatBlockAThreadEach) {
 TEST(Pool, SkipsACancelledJobThatHasNotStartedAndFinishesOneThatHas) {
   const aids::Journal journal;
   troupe::run({.shards = 1, .pool_threads = 1}, [&]() -> Task<> {
-    const auto release = std::make_shared<std::latch>(1);
+    const auto release = std::make_shared<aids::Latch>(1);
     const auto job = [](Latch gate, aids::Journal into, std::string name) {
       into.add(name + " began");
       gate->wait();
@@ -68,7 +68,7 @@ TEST(Pool, SkipsACancelledJobThatHasNotStartedAndFinishesOneThatHas) {
 
 TEST(Pool, KeepsStalledLookupsFromHoldingUpOtherJobs) {
   troupe::run({.shards = 1, .pool_threads = 2}, []() -> Task<> {
-    const auto release = std::make_shared<std::latch>(1);
+    const auto release = std::make_shared<aids::Latch>(1);
     std::vector<troupe::Future<>> lookups;
     lookups.reserve(100);
     for (int count = 0; count < 100; ++count) {

@@ -1,11 +1,11 @@
 #include <array>
 #include <atomic>
-#include <latch>
 #include <memory>
 #include <random>
 #include <stdexcept>
 #include <thread>
 
+#include "latch.hpp"
 #include "runtime_aids.hpp"
 
 namespace {
@@ -17,7 +17,7 @@ using testing::HasSubstr;
 using testing::UnorderedElementsAre;
 using troupe::Ref;
 using troupe::Task;
-using Latch = std::shared_ptr<std::latch>;
+using Latch = std::shared_ptr<aids::Latch>;
 
 struct Hop {
   int left;
@@ -101,7 +101,7 @@ void release_and_wait(Latch gate) {
 }
 
 TEST(Shutdown, GivesUpOnAStuckJobAndSaysSo) {
-  auto gate = std::make_shared<std::latch>(1);
+  auto gate = std::make_shared<aids::Latch>(1);
   const aids::Journal journal;
   EXPECT_THAT(shutdown_error_of([&]() -> Task<> {
                 const auto job = troupe::blocking(
@@ -117,14 +117,14 @@ TEST(Shutdown, GivesUpOnAStuckJobAndSaysSo) {
 }
 
 TEST(Shutdown, GivesUpOnAStuckHandlerAndNamesIt) {
-  auto gate = std::make_shared<std::latch>(1);
+  auto gate = std::make_shared<aids::Latch>(1);
   const aids::Journal journal;
   EXPECT_THAT(shutdown_error_of([&]() -> Task<> {
                 const auto peer = troupe::spawn_on<Peer>(1, journal);
                 co_await peer.started();
                 peer.send(gate);
               }),
-              testing::ContainsRegex("Peer handling .*latch.* on shard 1"));
+              testing::ContainsRegex("Peer handling .*Latch.* on shard 1"));
   release_and_wait(std::move(gate));
   while (journal.entries().empty()) std::this_thread::yield();
 }
@@ -165,7 +165,7 @@ TEST(Runtime, KeepsActorsBetweenAppsAndRefusesThemOnceShutDown) {
 
 TEST(Runtime, EndsAnAppThatIsStillWaitingAtShutdown) {
   troupe::Runtime runtime{{.shards = 1}};
-  std::latch began{1};
+  aids::Latch began{1};
   std::thread host{[&] {
     const auto app = [&]() -> Task<> {
       began.count_down();

@@ -8,7 +8,10 @@ namespace {
 class RealClock final : public Clock {
  public:
   Instant now() override { return std::chrono::steady_clock::now(); }
-  void sleep_until(Instant instant) override { std::this_thread::sleep_until(instant); }
+  void sleep_until(Instant instant) override {
+    // MinGW rounds a sleep down to whole milliseconds.
+    while (now() < instant) std::this_thread::sleep_until(instant);
+  }
 };
 
 }  // namespace
