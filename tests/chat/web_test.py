@@ -71,6 +71,14 @@ class Web(ChatTest):
             seen = texts(page) + seen
         self.assertEqual(seen, list(map(str, range(1030))))
 
+    def test_a_site_that_points_its_name_at_loopback_may_not_connect(self):
+        server = self.start("--origin", "https://chat.example.com")
+        for host, more, status in [("other.example:80", {}, 403), ("127.0.0.1.example", {}, 403),
+                                   ("localhost:80", {}, 101), ("chat.example.com", {}, 101),
+                                   ("other.example", {"X-Forwarded-For": "192.0.2.1"}, 101)]:
+            peer = server.websocket(Host=host, Origin=f"http://{host}", **more)
+            self.assertEqual(peer.status, status, host)
+
     def test_only_our_own_page_or_a_named_origin_may_connect(self):
         server = self.start("--origin", "HTTPS://Chat.example.com/")
         for origin, status in [(server.url, 101), ("https://chat.example.com", 101),

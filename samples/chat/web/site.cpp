@@ -1,5 +1,6 @@
 #include "web/site.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <utility>
 
@@ -53,6 +54,25 @@ Opening opening_of(const http::Request& request) {
   return opening;
 }
 
+bool is_loopback(std::string_view host) {
+  const bool is_number = host.find_first_not_of("0123456789.") == std::string_view::npos;
+  return host == "localhost" || host.ends_with(".localhost") || host == "::1" || host == "[::1]" ||
+         (is_number && host.starts_with("127."));
+}
+
+// Any site can point its own name at 127.0.0.1, and its pages then pass the Origin check. They
+// cannot add the header that a proxy does.
+bool may_be_rebound(const http::Request& request, const std::vector<std::string>& origins) {
+  if (!request.headers.get("Origin") || request.headers.get("X-Forwarded-For")) return false;
+  const std::string host = lower_case(request.headers.get("Host").value_or(""));
+  const std::size_t end_of_name = host.ends_with(']') ? std::string::npos : host.rfind(':');
+  return !is_loopback(host.substr(0, end_of_name)) &&
+         std::ranges::none_of(origins, [&host](const std::string& origin) {
+           const std::string allowed = lower_case(origin);
+           return allowed.ends_with("//" + host) || allowed.ends_with("//" + host + "/");
+         });
+}
+
 troupe::Task<http::Response> health(SharedHouse house) {
   co_await house->history.ask(Read{lobby});
   co_await house->directory.ask(ListNicks{});
@@ -94,7 +114,13 @@ troupe::Task<net::Server> serve_site(net::ServeOptions options, SharedHouse hous
                                      std::vector<std::string> origins) {
   const net::WebSocketOptions websocket{.max_message_bytes = max_json_bytes,
                                         .origins = std::move(origins)};
-  const auto open_session = [house, websocket](const http::Request& request) {
+  const bool relies_on_being_local =
+      is_loopback(options.address.host()) && !house->doorkeeper && !options.connection.filter;
+  const auto open_session = [=](const http::Request& request) {
+    if (relies_on_being_local && may_be_rebound(request, websocket.origins)) {
+      return http::text("open this chat as localhost, or allow its other name with --origin\n",
+                        403);
+    }
     const auto opened = [house, opening = opening_of(request)](net::WebSocket peer) {
       troupe::spawn<Session>(std::move(peer), house, opening);
     };
