@@ -27,7 +27,8 @@ class Sink : public troupe::Actor<Sink> {
 
  private:
   void add(Count one) {
-    if ((sum_ += one) == count_) tally_.send(Done{sum_});
+    sum_ += one;
+    if (sum_ == count_) tally_.send(Done{sum_});
   }
 
   Count count_;
