@@ -6,6 +6,8 @@
 #include <new>
 #include <span>
 
+#include "sanitizers.hpp"
+
 namespace troupe::detail {
 
 /// A lock-free queue of pointers, in order for each producer.
@@ -41,17 +43,19 @@ class HandoverQueue {
     moodycamel::ProducerToken token_;
   };
 
-  /// For one thread at a time. It takes from each producer in turn, so that none starves.
+  /// For one thread at a time. It takes from each producer in turn, so that none starves. Only a
+  /// fence orders its reads of the queue's index before a producer reuses an entry.
   class Consumer {
    public:
     explicit Consumer(HandoverQueue& queue) : queue_(queue.queue_), token_(queue_) {}
     T* pop() {
       T* item = nullptr;
-      queue_.try_dequeue(token_, item);
+      with_unchecked_reads([&] { return queue_.try_dequeue(token_, item); });
       return item;
     }
     std::size_t pop(std::span<T*> items) {
-      return queue_.try_dequeue_bulk(token_, items.data(), items.size());
+      return with_unchecked_reads(
+          [&] { return queue_.try_dequeue_bulk(token_, items.data(), items.size()); });
     }
 
    private:

@@ -7,21 +7,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "sanitizers.hpp"
 #include "troupe/core/pooled.hpp"
-
-#if defined(__SANITIZE_ADDRESS__)
-#define TROUPE_SANITIZES_ADDRESSES 1
-#elif defined(__has_feature)
-#define TROUPE_SANITIZES_ADDRESSES __has_feature(address_sanitizer)
-#else
-#define TROUPE_SANITIZES_ADDRESSES 0
-#endif
 
 namespace troupe::detail {
 namespace {
 
 // With no cache, AddressSanitizer sees every use after free.
-constexpr std::size_t spare_bytes_per_class = TROUPE_SANITIZES_ADDRESSES ? 0 : 256 * 1024;
+constexpr std::size_t spare_bytes_per_class = sanitizes_addresses ? 0 : 256 * 1024;
 
 Context& placed(Context& context, const ShardGroup& group, unsigned index) {
   context.first_port = group.first_port();
