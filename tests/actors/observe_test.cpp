@@ -102,7 +102,8 @@ TEST_F(Observing, AStallIsReportedWhileItLastsInEveryKindOfActorCode) {
     const auto hog = spawn_on<Hog>(1, trap_);
     hog.send(Poke{});
     co_await hog.stopped();
-    EXPECT_GE((co_await metrics(aids::patience)).total("troupe_stalls_total", {{"shard", "1"}}), 7);
+    const Metrics snapshot = co_await metrics(aids::patience);
+    EXPECT_GE(snapshot.total("troupe_stalls_total", {{"shard", "1"}}), 7);
   });
   EXPECT_THAT(trap_->text(), HasSubstr("warning|||shard 1 has been stuck for 0.008 s in "));
 }
