@@ -3,6 +3,7 @@
 #include <exception>
 #include <memory>
 
+#include "troupe/actors/stage/coroutine.hpp"
 #include "troupe/actors/stage/mailbox.hpp"
 #include "troupe/actors/stage/stage.hpp"
 #include "troupe/core/pooled.hpp"
@@ -10,8 +11,6 @@
 #include "troupe/timers/timer.hpp"
 
 namespace troupe::detail {
-
-class Coroutine;
 
 /// Something that one life of an actor owns, such as a subscription or a child.
 class Owned : public Link<Owned> {
