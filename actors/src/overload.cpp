@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "company.hpp"
+#include "troupe/actors/stage/keyspace.hpp"
 
 namespace troupe::detail {
 namespace {

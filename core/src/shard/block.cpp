@@ -1,5 +1,6 @@
 #include "troupe/core/shard/block.hpp"
 
+#include "prefetch.hpp"
 #include "troupe/core/shard/parts.hpp"
 
 namespace troupe::detail {
@@ -20,13 +21,7 @@ void Block::prefetch_records() {
 
 void Block::prefetch_for_writing(std::size_t length) {
   for (std::size_t offset = 0; offset < length; offset += line_bytes) {
-    auto* line = reinterpret_cast<std::byte*>(this) + offset;
-#ifdef __x86_64__
-    // Every x86-64 has it or ignores it, but compilers emit it only under -march.
-    asm("prefetchw %0" : : "m"(*line));
-#else
-    __builtin_prefetch(line, 1);
-#endif
+    prefetch_line_for_writing(reinterpret_cast<std::byte*>(this) + offset);
   }
 }
 

@@ -16,6 +16,9 @@ constexpr std::chrono::microseconds spin_length{50};
 constexpr std::chrono::microseconds io_afterglow{200};
 constexpr std::chrono::microseconds least_time_between_moves{5000};
 constexpr std::chrono::microseconds longest_useful_yield{500};
+// Where shards share cores, a receiver is seldom running, so fewer and fuller blocks serve it
+// better.
+constexpr std::chrono::microseconds shared_core_turn_length{500};
 constexpr int yields_before_sleep = 4;
 constexpr std::size_t batch_after_sleep = 4;
 
@@ -24,10 +27,10 @@ constexpr std::size_t batch_after_sleep = 4;
 void Shard::run(bool may_spin) {
   const Entered entered{&context_};
   while (phase() != Phase::done) {
-    turn(turn_length);
+    turn(may_spin ? turn_length : shared_core_turn_length);
     if (has_work()) continue;
     report_idle();
-    port_.set_hungry(true);
+    port_.set_hungry(may_spin);
     if (!expects_traffic_ || !(may_spin ? spin() : give_way())) {
       sleep();
       if (may_spin && expects_traffic_) avoid_sharing_a_core();
@@ -76,6 +79,7 @@ void Shard::avoid_sharing_a_core() {
 void Shard::sleep() {
   const std::optional<Instant> alarm = alarms_.next_deadline();
   const Instant start = alarms_.read_clock();
+  next_pool_visit_ = start;
   port_.announce_sleep();
   gather();
   if (!has_work() && phase() != Phase::done) {

@@ -13,7 +13,7 @@ constexpr std::chrono::microseconds port_rest{5};
 constexpr std::chrono::microseconds longest_flush_interval{5000};
 
 // The clock is read once a batch. Batches shrink when handlers are slow.
-constexpr std::size_t max_batch = 96;
+constexpr std::size_t max_batch = 128;
 constexpr std::size_t max_alarms_per_turn = 256;
 
 }  // namespace
@@ -21,7 +21,7 @@ constexpr std::size_t max_alarms_per_turn = 256;
 bool Shard::step(std::size_t batch) {
   const Entered entered{&context_};
   batch_ = batch;
-  next_poll_ = next_port_visit_ = next_forced_flush_ = alarms_.read_clock();
+  next_poll_ = next_port_visit_ = next_pool_visit_ = next_forced_flush_ = alarms_.read_clock();
   gather();
   if (turn(Duration::zero()) || has_work()) return true;
   report_idle();
@@ -72,6 +72,10 @@ std::size_t Shard::run_batch() {
     if (records > 1) next_port_visit_ = alarms_.last_reading() + port_rest;
   }
   std::size_t others = jobs_.has_work() ? jobs_.finish_jobs() : 0;
+  // Likewise a worker that streams results, with the queue's cache lines.
+  if (others > 0 && others < JobDesk::batch && jobs_.in_flight() > JobDesk::batch) {
+    next_pool_visit_ = alarms_.last_reading() + port_rest;
+  }
   for (std::size_t left = batch_; left > 0 && !soon_.empty(); --left, ++others) {
     soon_.pop_front()->run_deferred();
   }
@@ -114,7 +118,7 @@ std::size_t Shard::flush() {
 
 void Shard::gather() {
   router_.receive();
-  jobs_.receive();
+  if (alarms_.last_reading() >= next_pool_visit_) jobs_.receive();
 }
 
 bool Shard::has_work() const {

@@ -11,6 +11,7 @@ void Router::receive() {
   if (!inbound_.empty() || outboxes_.size() == 1) return;
   std::array<Block*, 8> blocks;
   const std::size_t count = exchange_.receive(self_, blocks);
+  may_have_more_inbound_ = count == blocks.size();
   if (count == 0) return;
   for (Block* block : std::span{blocks}.first(count)) inbound_.push_back(block);
   block_balance_ -= static_cast<std::int64_t>(count);
@@ -22,7 +23,7 @@ void Router::receive() {
 std::size_t Router::run(std::size_t limit) {
   std::size_t count = 0;
   if (!inbound_.empty() && local_blocks_before_inbound_ == 0) {
-    count = run_inbound(limit);
+    while (count < limit && !inbound_.empty()) count += run_inbound(limit - count);
     local_blocks_before_inbound_ = local_blocks_ - 1;
   }
   return count + run_local(limit);
@@ -70,7 +71,12 @@ std::size_t Router::run_inbound(std::size_t limit) {
   const std::size_t count = run_records(inbound_reader_, *block, limit);
   if (inbound_reader_ == block->end) {
     acknowledge(inbound_.pop_front());
-    if (!inbound_.empty()) enter_inbound_block();
+    if (!inbound_.empty()) {
+      enter_inbound_block();
+    } else if (may_have_more_inbound_) {
+      // Otherwise the turn would end here, and send blocks that are nearly empty.
+      receive();
+    }
   }
   return count;
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "handover_queue.hpp"
+#include "prefetch.hpp"
 #include "troupe/core/log.hpp"
 #include "troupe/core/platform.hpp"
 #include "troupe/core/shard/parts.hpp"
@@ -18,6 +19,7 @@ namespace {
 
 using JobQueue = HandoverQueue<Job>;
 
+constexpr std::size_t usual_job_bytes = 56;
 constexpr unsigned max_lookup_threads = 16;
 constexpr std::chrono::microseconds standby_nap{250};
 constexpr std::int64_t brisk_jobs_per_nap = 16;
@@ -137,6 +139,8 @@ class Crew : public std::enable_shared_from_this<Crew> {
 
   void work(Tools& tools) {
     while (Job* job = next_job(tools)) {
+      prefetch_line_for_writing(job);
+      prefetch_line_for_writing(reinterpret_cast<std::byte*>(job) + usual_job_bytes);
       taken_.fetch_add(1, std::memory_order_relaxed);
       const std::uint32_t port = job->port;
       execute_job(*job);

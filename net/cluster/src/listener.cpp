@@ -58,6 +58,8 @@ struct Listener::Beacon final : Inlet {
   std::string token;
 };
 
+void Listener::stop_listening() { door_.reset(); }
+
 void Listener::attach(const Route& route, Id actor, std::span<const Handler> handlers,
                       std::optional<Lease> lease) {
   Desk& desk = route.node().state().desk();

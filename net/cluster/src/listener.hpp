@@ -28,7 +28,7 @@ class Listener final : public std::enable_shared_from_this<Listener>,
   Listener(Desk& desk, Route route, std::optional<Lease> lease);
   virtual ~Listener();
 
-  void stop_listening() { door_.reset(); }
+  void stop_listening();
 
  private:
   struct Member;

@@ -12,6 +12,7 @@ namespace troupe::detail {
 class JobDesk {
  public:
   static constexpr std::size_t max_in_flight = 1U << 20;
+  static constexpr std::size_t batch = 128;  ///< the most that it takes in at once
 
   JobDesk(Context& context, Pool& pool) : context_(context), pool_(pool) {}
 
@@ -32,7 +33,7 @@ class JobDesk {
   Context& context_;
   Pool& pool_;
   std::array<std::vector<Job*>, 2> unsent_;  // by allowance
-  std::array<Job*, 64> executed_{};
+  std::array<Job*, batch> executed_{};
   std::size_t executed_count_ = 0;
   std::size_t in_flight_ = 0;
   bool is_congested_ = false;

@@ -105,6 +105,7 @@ class Router {
 
   BlockQueue inbound_;
   std::byte* inbound_reader_ = nullptr;
+  bool may_have_more_inbound_ = false;
 
   std::vector<Block*> spare_;
   std::int64_t block_balance_ = 0;

@@ -115,6 +115,7 @@ class Shard {
   Instant next_forced_flush_{};
   Instant last_io_{};
   Instant next_port_visit_{};
+  Instant next_pool_visit_{};
   Instant next_move_{};
   Instant next_yield_{};
   bool has_events_ = false;
