@@ -136,6 +136,13 @@ Task<Verdict> establish(RawStream stream, Form form, Retention retention, Urgenc
               .max_per_key = form == Form::bucket ? 1 : retention.max_entries_per_key};
   Packet request = api_request("STREAM.CREATE", stream.name, config_of(stream, form, shape));
   Verdict verdict = co_await call(stream.node, request, urgency);
+  // Of two requests that create the same stream at once, the server may refuse one, saying that its
+  // subjects overlap with the other's. Asked again, it sees that they are the same.
+  for (int left = 3; left > 0; --left) {
+    if (verdict.fault() == Fault::none || verdict.fault() == Fault::stream_differs) break;
+    co_await sleep(retry_pause);
+    verdict = co_await call(stream.node, request, urgency);
+  }
   if (verdict.fault() != Fault::stream_differs) co_return verdict.require_success();
 
   request = api_request("STREAM.INFO", stream.name);
