@@ -2,7 +2,7 @@
 
 #include "company.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "troupe/actors/lifecycle.hpp"
 #include "troupe/core/log.hpp"

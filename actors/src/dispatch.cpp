@@ -1,6 +1,6 @@
 // What happens to an actor's messages while its gate is closed, and how it opens again.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "company.hpp"
 #include "troupe/core/log.hpp"

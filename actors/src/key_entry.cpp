@@ -1,6 +1,6 @@
 // The actors that one key has, one after another.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -1,6 +1,6 @@
 // How an actor's object is built and destroyed, and who hears of it.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // The list of live actors.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

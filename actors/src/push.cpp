@@ -1,6 +1,6 @@
 #include "troupe/actors/push.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "company.hpp"
 #include "troupe/core/timeout.hpp"

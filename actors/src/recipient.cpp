@@ -1,6 +1,6 @@
 #include "troupe/actors/recipient.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace troupe::detail {
 

@@ -1,6 +1,6 @@
 #include "troupe/actors/ref.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 

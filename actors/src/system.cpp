@@ -1,6 +1,6 @@
 #include "troupe/actors/stage/system.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "troupe/actors/stage/tick.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 

@@ -1,6 +1,6 @@
 #include "troupe/core/errors.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "troupe/core/context.hpp"
 #include "troupe/core/future.hpp"

@@ -1,6 +1,6 @@
 // Prometheus's text format, version 0.0.4.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <string>

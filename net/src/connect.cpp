@@ -1,6 +1,6 @@
 #include "troupe/net/connect.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

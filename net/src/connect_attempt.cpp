@@ -1,6 +1,6 @@
 #include "connect_attempt.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

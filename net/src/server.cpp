@@ -1,6 +1,6 @@
 #include "troupe/net/server.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "listeners.hpp"
 #include "socket_error.hpp"

@@ -1,6 +1,6 @@
 #include "socket_error.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "troupe/core/platform.hpp"
 

@@ -1,6 +1,6 @@
 #include "troupe/sim/trace.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

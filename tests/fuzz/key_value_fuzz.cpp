@@ -1,6 +1,8 @@
 // The key-value sample's commands parse alike however they are cut. Its headers come first, so that
 // they stay out of the namespace.
 
+#include <fmt/ranges.h>
+
 #include <array>
 #include <charconv>
 #include <cstdio>

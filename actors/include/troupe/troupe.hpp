@@ -6,7 +6,7 @@
 #error "Troupe needs GCC 13+ or Clang 17+. On Debian 12: apt install clang-19, and use clang++-19."
 #endif
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "troupe/actors/actor.hpp"
 #include "troupe/actors/keyed.hpp"

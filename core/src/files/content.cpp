@@ -1,6 +1,6 @@
 // Whole files.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

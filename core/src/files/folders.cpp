@@ -1,6 +1,6 @@
 // What is where.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

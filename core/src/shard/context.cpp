@@ -2,7 +2,7 @@
 
 #include "troupe/core/context.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <bit>

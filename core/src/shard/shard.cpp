@@ -2,7 +2,7 @@
 
 #include "troupe/core/shard/shard.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

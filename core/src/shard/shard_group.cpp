@@ -1,6 +1,6 @@
 #include "troupe/core/shard/shard_group.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "connection.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nats/nats.h>
 
 #include <algorithm>

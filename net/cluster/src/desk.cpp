@@ -1,6 +1,6 @@
 #include "desk.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

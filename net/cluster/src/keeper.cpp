@@ -1,6 +1,6 @@
 #include "keeper.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "node_state.hpp"
 

@@ -1,6 +1,6 @@
 #include "troupe/cluster/node.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

@@ -1,6 +1,6 @@
 #include "registry.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

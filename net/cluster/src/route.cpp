@@ -1,6 +1,6 @@
 #include "troupe/cluster/route.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "troupe/cluster/wire/value.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>

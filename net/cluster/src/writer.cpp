@@ -1,6 +1,6 @@
 #include "troupe/cluster/wire/writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

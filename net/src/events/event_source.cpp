@@ -1,6 +1,6 @@
 #include "events/event_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "troupe/actors/stage/extras.hpp"
 #include "troupe/net/error.hpp"

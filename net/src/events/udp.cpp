@@ -1,6 +1,6 @@
 #include "troupe/net/udp.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

@@ -1,6 +1,6 @@
 #include "troupe/net/http/request.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "http/syntax.hpp"
 #include "troupe/timers/misuse.hpp"

@@ -1,6 +1,6 @@
 #include "troupe/net/http/response.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

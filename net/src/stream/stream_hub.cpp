@@ -1,6 +1,6 @@
 #include "stream/stream_hub.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "troupe/core/metrics.hpp"
 

@@ -1,6 +1,6 @@
 // From settings and PEM files to an OpenSSL context.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <openssl/err.h>
 
 #include "socket_error.hpp"

@@ -1,7 +1,7 @@
 // One TLS connection. OpenSSL never sees the socket: it reads the bytes that the filter was just
 // given, and writes to the wire.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
 

@@ -1,6 +1,7 @@
 // The client's side of the opening handshake.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "with_websocket/frames.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

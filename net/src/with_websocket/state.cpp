@@ -1,6 +1,6 @@
 #include "with_websocket/state.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "with_websocket/keys.hpp"
 #include "with_websocket/text.hpp"

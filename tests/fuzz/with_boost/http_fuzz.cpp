@@ -1,6 +1,6 @@
 // Requests parse alike however they are cut, keep to their limits, and can be routed.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "../pieces.hpp"
 #include "http/site.hpp"

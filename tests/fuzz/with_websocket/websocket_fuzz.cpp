@@ -1,7 +1,7 @@
 // Frames parse alike however they are cut, keep to their limits, and survive being framed again.
 // The same bytes, read as a URL, can add nothing to a request.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "../pieces.hpp"
 #include "with_websocket/frames.hpp"

@@ -1,6 +1,6 @@
 #include "http/with_boost/framers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "http/with_boost/parser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 // Beast includes Asio, whose older versions do not notice that libc++ has dropped std::result_of.
 #define BOOST_ASIO_HAS_STD_INVOKE_RESULT 1
