@@ -93,3 +93,69 @@ class Page(ChatTest):
         self.desk.wait(lambda: self.desk.texts(".message bdi") == self.said[-50:])
         self.desk.wait(lambda: self.desk.value("scroller.scrollTop = 0, older.hidden"))
         self.assertEqual(self.desk.texts(".message bdi"), self.said)
+
+
+class MessageBox(ChatTest):
+    def setUp(self):
+        super().setUp()
+        self.server = self.start()
+        self.bob = self.server.client("bob")
+        self.chromium = Chromium(self)
+        self.page = Browser(self.chromium, self.server.url, 820, 440, "light")
+        self.page.wait_for("#people", "bob")
+        self.page.enter("/nick ada")
+        self.page.wait_for("#people", "ada")
+
+    def draft(self):
+        return self.page.value("document.getElementById('text').value")
+
+    def clear(self):
+        self.page.value("document.getElementById('text').value = ''")
+
+    def assert_bob_got_only(self, *lines):
+        self.page.enter("the end")
+        self.assertEqual([line for line in self.bob.until("[lobby] ada: the end")[:-1] if line[0] == "["], [*lines])
+        self.assertEqual(self.chromium.complaints, [])
+
+    def test_every_line_of_a_private_message_is_private(self):
+        self.page.click("#people [data-name=bob] button")
+        self.page.enter("one", shift=True)
+        self.page.enter("two")
+        self.assert_bob_got_only("[private] ada: one", "[private] ada: two")
+        for pasted in ["/msg bob one\r\n  two\r\n", "\n \n\t/MSG Bob one\n\n  two", "/msg bob\none\r  two",
+                       "\u200b\u3000/Msg\u00a0bob one\u2028  two"]:
+            self.page.enter(pasted)
+            self.assert_bob_got_only("[private] ada: one", "[private] ada:   two")
+        self.assertEqual(set(self.server.pipe("/history")), {"[lobby] ada: the end", "* end of history"})
+
+    def test_clicking_a_person_keeps_what_was_typed(self):
+        self.page.type("one\ntwo")
+        self.page.click("#people [data-name=ada] button")
+        self.page.click("#people [data-name=bob] button")
+        self.page.enter("")
+        self.assert_bob_got_only("[private] ada: one", "[private] ada: two")
+
+    def test_a_draft_that_cannot_be_sent_stays_in_the_box(self):
+        for draft in ["/password sesame\nhello", "hello\n  /PASSWORD sesame", "hello\n/msg bob psst",
+                      "/mgs bob one\ntwo", "/msg bob one\n/password sesame", "/msg\nbob one", "/msg bob, one\ntwo",
+                      "/msg nobody one\ntwo", "/mgs bob one", "one\n" + "é" * 2049, "one\n\x1b[1mtwo"]:
+            with self.subTest(draft[:40]):
+                self.clear()
+                errors = len(self.page.texts(".error"))
+                self.page.enter(draft)
+                self.page.wait(lambda: len(self.page.texts(".error")) > errors)
+                self.assertEqual(self.draft(), draft)
+        self.clear()
+        self.assert_bob_got_only()
+
+    def test_a_private_message_comes_back_if_the_server_dies_before_it_answers(self):
+        self.server.process.send_signal(signal.SIGSTOP)
+        self.page.enter("/msg bob one\ntwo")
+        self.server.stop(signal.SIGKILL)
+        self.page.wait_for("#status", "Reconnecting")
+        self.assertEqual(self.draft(), "/msg bob one\ntwo")
+
+    def test_pasted_code_is_said_as_it_is(self):
+        lines = ["// a comment", "  /* another */", "/usr/bin/env bash"]
+        self.page.enter("\n".join([*lines, "//join us"]))
+        self.assert_bob_got_only(*(f"[lobby] ada: {line}" for line in [*lines, "/join us"]))

@@ -95,11 +95,16 @@ class Browser:
     def wait_for(self, selector, text):
         self.wait(lambda: any(text in each for each in self.texts(selector) or []))
 
-    def enter(self, text):
-        """Types where the focus is, and presses Enter."""
+    def type(self, text):
+        """Puts it where the focus is, all at once, as a paste does."""
         self.call("Input.insertText", text=text)
-        self.call("Input.dispatchKeyEvent", type="keyDown", key="Enter", windowsVirtualKeyCode=13, text="\r")
-        self.call("Input.dispatchKeyEvent", type="keyUp", key="Enter", windowsVirtualKeyCode=13)
+
+    def enter(self, text, shift=False):
+        """Types where the focus is, and presses Enter."""
+        self.type(text)
+        key = {"key": "Enter", "windowsVirtualKeyCode": 13, "modifiers": 8 if shift else 0}
+        self.call("Input.dispatchKeyEvent", type="keyDown", text="\r", **key)
+        self.call("Input.dispatchKeyEvent", type="keyUp", **key)
 
     def click(self, selector):
         x, y = self.value(f"(r => [r.x + r.width / 2, r.y + r.height / 2])"

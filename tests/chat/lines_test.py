@@ -25,6 +25,16 @@ class Lines(ChatTest):
         self.assertEqual(self.start().pipe(script),
                          ["* you are Ann", "* joined ops", "[ops] Ann:   /etc\tç", "* goodbye"])
 
+    def test_a_command_after_characters_that_cannot_be_seen_is_not_said(self):
+        server = self.start()
+        bob = server.client("bob")
+        for start in "\ufeff", "\u200b", "\u3000", " \u200e\t", "\u2028", "\u202f\u2060":
+            with self.subTest(ascii(start)):
+                self.assertEqual(server.pipe(f"/nick ann\r\n{start}/PassWord sesame\r\n{start}/MSG bob psst\r\n"),
+                                 ["* you are ann", "* no password is needed now", "* sent to bob"])
+                self.assertEqual(bob.said(), ["[private] ann: psst"])
+        self.assertEqual(server.pipe("/history"), ["* end of history"])
+
     def test_a_bad_line_gets_one_error_that_names_the_cause(self):
         server = self.start()
         for line, cause in [

@@ -42,6 +42,19 @@ class Web(ChatTest):
         for query in "room=private", "nick=a%0Ab", "after=x":
             self.assertEqual(server.websocket(query).status, 400)
 
+    def test_no_part_of_a_private_message_or_a_command_is_said(self):
+        server = self.start()
+        bob, web = server.client("bob"), server.websocket("nick=wes")
+        web.next("joined")
+        for text in "/msg bob one\ntwo", "/msg bob one\r\ntwo", "\n /password sesame", "hi\r/password sesame":
+            web.send("line", text=text)
+            self.assertIn("control character", web.event()["text"])
+        web.send("msg", to="bob", text="one\ntwo")
+        self.assertIn("control character", web.event()["text"])
+        web.send("line", text="\ufeff\u3000/Msg bob psst")
+        self.assertEqual(bob.said(), ["[private] wes: psst"])
+        self.assertEqual(server.pipe("/history"), ["* end of history"])
+
     def test_resuming_in_a_busy_room_has_no_gap_and_no_repeat(self):
         server = self.start()
         ann = server.client("ann", "a")

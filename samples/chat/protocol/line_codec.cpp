@@ -109,7 +109,8 @@ Command parse_line(std::string_view line) {
   if (std::string fault = fault_in_text(line); !fault.empty()) {
     return command::Invalid{std::move(fault)};
   }
-  const std::string_view text = trimmed(line);
+  // What looks like a command must never be said, whatever a paste has brought along before it.
+  const std::string_view text = trimmed(visible_part(line));
   if (text.starts_with("//")) return command::Say{std::string{line}.erase(line.find('/'), 1)};
   if (text.starts_with('/')) return checked(parse_command(text));
   return command::Say{std::string{line}};

@@ -18,6 +18,18 @@ bool is_name_character(char c) {
 
 bool is_control(char32_t c) { return (c < 0x20 && c != '\t') || (c >= 0x7f && c < 0xa0); }
 
+/// Unicode's spaces, and the characters that it says are not drawn (Default_Ignorable_Code_Point).
+bool is_invisible(char32_t c) {
+  constexpr std::pair<char32_t, char32_t> ranges[] = {
+      {'\t', '\t'},       {' ', ' '},        {0xa0, 0xa0},     {0xad, 0xad},     {0x34f, 0x34f},
+      {0x61c, 0x61c},     {0x115f, 0x1160},  {0x1680, 0x1680}, {0x17b4, 0x17b5}, {0x180b, 0x180f},
+      {0x2000, 0x200f},   {0x2028, 0x202f},  {0x205f, 0x206f}, {0x3000, 0x3000}, {0x3164, 0x3164},
+      {0xfe00, 0xfe0f},   {0xfeff, 0xfeff},  {0xffa0, 0xffa0}, {0xfff0, 0xfff8}, {0x1bca0, 0x1bca3},
+      {0x1d173, 0x1d17a}, {0xe0000, 0xe0fff}};
+  return std::ranges::any_of(ranges,
+                             [c](auto range) { return c >= range.first && c <= range.second; });
+}
+
 bool is_guest(std::string_view nick) {
   return nick.starts_with("guest-") && nick.size() > 6 &&
          std::ranges::all_of(nick.substr(6), is_digit);
@@ -79,6 +91,14 @@ std::string_view trimmed(std::string_view text) {
     }
   }
   return text;
+}
+
+std::string_view visible_part(std::string_view text) {
+  for (auto next = text.begin(); next != text.end();) {
+    const auto start = next;
+    if (!is_invisible(utf8::unchecked::next(next))) return {start, text.end()};
+  }
+  return {};
 }
 
 std::string lower_case(std::string_view text) {

@@ -11,6 +11,8 @@ namespace chat {
 
 /// Without the spaces and tabs around it. No-break spaces, which pasting brings, go too.
 std::string_view trimmed(std::string_view text);
+/// From the first character that can be seen. `text` is valid UTF-8.
+std::string_view visible_part(std::string_view text);
 std::string lower_case(std::string_view text);
 
 /// Why `text` may not be passed on to others, or nothing if it may.

@@ -1,11 +1,11 @@
 // What the page does with each event from the server, and with each action of its user.
 
+import { addressedTo, isName, readDraft } from "./draft.js";
 import { Link } from "./link.js";
 import { Log, element, row } from "./log.js";
 
 const $ = (id) => document.getElementById(id);
 const pageSize = 50;
-const isName = (text) => /^[\w-]{1,32}$/.test(text ?? "");
 
 // Storage can be turned off, and then the page merely forgets.
 function stored(storage, key, value) {
@@ -32,6 +32,9 @@ let isResuming = false;
 let hasQuit = false;
 let unread = 0;
 let typedQueries = 0; // /who and /rooms that the user typed, whose answers go in the log
+let lastDraft = { text: "" };
+/** For each private line that has no answer yet, the draft that it came from. @type {{text: string}[]} */
+const unanswered = [];
 const visited = new Set(stored("localStorage", "rooms")?.split(" ").filter(isName));
 
 const link = new Link({
@@ -39,6 +42,7 @@ const link = new Link({
   onEvent: (event) => events[event.type]?.(event),
   onDown() {
     isIn = false;
+    unanswered.splice(0).reverse().forEach(giveBack);
     $("status").textContent = hasQuit ? "Left; reload to come back" : "Reconnecting…";
     return hasQuit && "stay down";
   },
@@ -46,6 +50,12 @@ const link = new Link({
 const send = (command) => isIn && link.send(command);
 const log = new Log((before) => send({ type: "history", before, count: pageSize }));
 const note = (text, kind = "notice") => log.append([row(kind, { text })]);
+
+/** Puts a draft that did not get through back in the box, once. @param {{text: string}} draft */
+function giveBack(draft) {
+  $("text").value = [draft.text, $("text").value].filter(Boolean).join("\n");
+  draft.text = "";
+}
 
 function messageRows(messages) {
   const mention = new RegExp(`(^|[^\\w-])${nick}($|[^\\w-])`, "i");
@@ -156,7 +166,10 @@ const events = {
     log.append([row("private", { nick: from, label: `${from} → you`, text })]);
     countUnread(1);
   },
-  sent: ({ to, text }) => log.append([row("private", { nick, label: `you → ${to}`, text })]),
+  sent({ to, text }) {
+    unanswered.shift();
+    log.append([row("private", { nick, label: `you → ${to}`, text })]);
+  },
   arrived: (event) => presence(`${event.nick} arrived`),
   left: (event) => presence(`${event.nick} left`),
   renamed: (event) => presence(`${event.from} is now ${event.nick}`),
@@ -164,7 +177,7 @@ const events = {
     if (typedQueries > 0 && typedQueries--) note(`Here: ${nicks.join(", ")}`);
     $("here").textContent = `Here · ${nicks.length}`;
     fillList($("people"), nicks.slice(0, 500).map((name) => [name, name === nick && "you"]), (name) => {
-      $("text").value = `/msg ${name} `;
+      $("text").value = addressedTo($("text").value, name);
       showMenu(false);
     });
   },
@@ -181,6 +194,8 @@ const events = {
       $("refusal").textContent = text;
       return events.password();
     }
+    if (command === "msg") giveBack(unanswered.shift() ?? lastDraft);
+    if (text.startsWith("unknown command")) giveBack(lastDraft);
     if (command === "history") log.setHasOlder();
     if (command === "nick" && nick !== wantedNick && text.includes(` ${wantedNick} `)) {
       if (hasSaidNickIsTaken) return;
@@ -206,12 +221,15 @@ function onSubmit(id, action) {
 }
 
 onSubmit("say", () => {
-  if (!isIn) return; // the text stays, to be sent once we are back
-  const lines = $("text").value.split("\n").filter((line) => line.trim());
-  if (lines.some((line) => new Blob([line]).size > 4096)) return note("A line can have at most 4096 bytes", "error");
-  // What is pasted is all text, even a line that starts with a slash.
-  if (lines.length === 1) sendLine(lines[0]);
-  else for (const text of lines) send({ type: "say", text });
+  if (!isIn || !link.isOpen) return; // the text stays, to be sent once we are back
+  const { commands, fault } = readDraft($("text").value);
+  if (fault) return note(fault, "error");
+  lastDraft = { text: $("text").value };
+  for (const command of commands) {
+    if (command.type === "msg") unanswered.push(lastDraft);
+    if (command.type === "line") sendLine(command.text);
+    else send(command);
+  }
   $("text").value = "";
   log.scrollToEnd();
 });

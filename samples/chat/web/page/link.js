@@ -27,9 +27,14 @@ export class Link {
     this.#expectLife();
   }
 
+  /** @returns {boolean} */
+  get isOpen() {
+    return this.#socket?.readyState === WebSocket.OPEN;
+  }
+
   // False if it could not be sent.
   send(command) {
-    if (this.#socket?.readyState !== WebSocket.OPEN) return false;
+    if (!this.isOpen) return false;
     this.#socket.send(JSON.stringify(command));
     return true;
   }
