@@ -25,24 +25,30 @@ std::string describe_tls_error(int code) {
 
 }  // namespace
 
-Task<> TlsContext::load(std::shared_ptr<TlsContext> context) {
-  SslContext loaded = co_await blocking(&load_ssl_context, context->settings);
+Task<> TlsContext::load(std::shared_ptr<TlsContext> context, TlsSettings settings) {
+  SslContext loaded = co_await blocking(&load_ssl_context, settings);
   const std::lock_guard lock{context->mutex_};
   context->current_.swap(loaded);
+  context->settings_ = std::move(settings);
+}
+
+TlsSettings TlsContext::settings() const {
+  const std::lock_guard lock{mutex_};
+  return settings_;
 }
 
 std::unique_ptr<net::Filter> TlsContext::make(const net::Address* dialled) const {
-  if (dialled != nullptr && settings.is_server) {
+  const std::lock_guard lock{mutex_};
+  if (dialled != nullptr && settings_.is_server) {
     throw Misuse("connect() needs a Tls::client(), not a Tls::server()");
   }
-  std::string name = settings.server_name;
+  std::string name = settings_.server_name;
   if (name.empty() && dialled != nullptr && !dialled->is_unix()) name = dialled->host();
   if (name.ends_with('.')) name.pop_back();
-  if (name.empty() && !settings.is_server) {
+  if (name.empty() && !settings_.is_server) {
     throw Misuse("a Tls::client() that did not dial a host needs a server_name to check");
   }
-  const std::lock_guard lock{mutex_};
-  return make_tls_filter(current_, settings, std::move(name));
+  return make_tls_filter(current_, settings_, std::move(name));
 }
 
 }  // namespace detail
@@ -84,7 +90,14 @@ const std::shared_ptr<detail::TlsContext>& Tls::context() const {
   return context_;
 }
 
-Task<> Tls::reload() const { return detail::TlsContext::load(context()); }
+Task<> Tls::reload() const { return detail::TlsContext::load(context(), context()->settings()); }
+
+Task<> Tls::reload(std::string certificate_file, std::string key_file) const {
+  detail::TlsSettings settings = context()->settings();
+  settings.certificate_file = std::move(certificate_file);
+  settings.key_file = std::move(key_file);
+  return detail::TlsContext::load(context(), std::move(settings));
+}
 
 std::unique_ptr<Filter> Tls::make_filter() const { return context()->make(nullptr); }
 

@@ -34,15 +34,16 @@ std::unique_ptr<net::Filter> make_tls_filter(SslContext context, const TlsSettin
 /// What a `Tls` names. A connection keeps the OpenSSL context that it began with.
 class TlsContext final : public net::FilterFactory {
  public:
-  explicit TlsContext(TlsSettings chosen) : settings(std::move(chosen)) {}
+  explicit TlsContext(TlsSettings chosen) : settings_(std::move(chosen)) {}
 
-  static Task<> load(std::shared_ptr<TlsContext> context);
+  /// Reads the files that `settings` names, and only then replaces anything.
+  static Task<> load(std::shared_ptr<TlsContext> context, TlsSettings settings);
   std::unique_ptr<net::Filter> make(const net::Address* dialled) const override;
-
-  const TlsSettings settings;
+  TlsSettings settings() const;
 
  private:
   mutable std::mutex mutex_;
+  TlsSettings settings_;
   SslContext current_;
 };
 

@@ -41,7 +41,31 @@ void require_trusted_peers(SSL_CTX* context, const std::string& ca_file) {
                          ? SSL_CTX_set_default_verify_paths(context)
                          : SSL_CTX_load_verify_locations(context, ca_file.c_str(), nullptr);
   require_tls_setting(loaded == 1, "the PEM authorities", ca_file);
+  // Whatever the file names is trusted, even if it is not a root.
+  if (!ca_file.empty()) {
+    X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context), X509_V_FLAG_PARTIAL_CHAIN);
+  }
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
+}
+
+/// Tells clients which authorities are trusted, so that one with several certificates can choose.
+void name_authorities(SSL_CTX* context, const std::string& ca_file) {
+  // TLS has room for 64 KiB of names, and some clients for half of that.
+  constexpr int max_name_bytes = 30'000;
+  const auto free_all = [](STACK_OF(X509) * all) { sk_X509_pop_free(all, X509_free); };
+  const std::unique_ptr<STACK_OF(X509), decltype(free_all)> authorities{
+      X509_STORE_get1_all_certs(SSL_CTX_get_cert_store(context)), free_all};
+  require_tls_setting(authorities != nullptr, "the PEM authorities", ca_file);
+  int name_bytes = 0;
+  for (int i = 0; i < sk_X509_num(authorities.get()); ++i) {
+    X509* authority = sk_X509_value(authorities.get(), i);
+    name_bytes += 2 + i2d_X509_NAME(X509_get_subject_name(authority), nullptr);
+    // With only some of the names, a client might hold back a certificate that would do.
+    if (name_bytes > max_name_bytes)
+      return SSL_CTX_set_client_CA_list(context, sk_X509_NAME_new_null());
+    require_tls_setting(SSL_CTX_add_client_CA(context, authority) == 1, "the PEM authorities",
+                        ca_file);
+  }
 }
 
 }  // namespace
@@ -82,6 +106,7 @@ SslContext load_ssl_context(const TlsSettings& settings) {
   if (!settings.is_server || !settings.ca_file.empty()) {
     require_trusted_peers(context, settings.ca_file);
   }
+  if (settings.is_server && !settings.ca_file.empty()) name_authorities(context, settings.ca_file);
   return owner;
 }
 

@@ -27,6 +27,11 @@ class Certificates {
     return file;
   }
 
+  /// As `make`, but signed by `issuer`, which is another of these files.
+  std::string issue(std::string_view name, const std::string& issuer) const {
+    return make(name, "IP:127.0.0.1", fmt::format("-nodes -CA '{0}' -CAkey '{0}'", issuer));
+  }
+
  private:
   std::filesystem::path folder_ =
       std::filesystem::path{testing::TempDir()} / fmt::format("keys{}", std::random_device{}());

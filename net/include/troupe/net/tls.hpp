@@ -35,13 +35,14 @@ std::error_code make_error_code(TlsError error);
 struct TlsServerOptions {
   std::string certificate_file;  ///< the server's certificate, then any intermediates
   std::string key_file;
-  /// If given, every client must show a certificate from one of these authorities.
+  /// If given, every client must show a certificate from one of these authorities, whose names
+  /// it is sent. They need not be roots.
   std::string client_ca_file{};
   Delay handshake_timeout = std::chrono::seconds{10};
 };
 
 struct TlsClientOptions {
-  /// The authorities to trust, in place of the system's.
+  /// The authorities to trust, in place of the system's. They need not be roots.
   std::string ca_file{};
   /// The name that the server must prove, if not the host that was dialled.
   std::string server_name{};
@@ -60,7 +61,10 @@ class Tls {
   static Task<Tls> client(TlsClientOptions options = {});
 
   /// Reads the files again, for connections that are yet to come. If it throws, nothing changes.
+  /// Any shard may call it. Of two that overlap, the one that ends last holds.
   Task<> reload() const;
+  /// The same, with a certificate and a key that are in other files from now on.
+  Task<> reload(std::string certificate_file, std::string key_file) const;
 
   /// For `Connection::set_filter`, as after STARTTLS. A client needs a `server_name` for this.
   std::unique_ptr<Filter> make_filter() const;

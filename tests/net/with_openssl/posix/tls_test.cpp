@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "../certificates.hpp"
+#include "troupe/net/process.hpp"
 
 namespace {
 namespace tls {
@@ -40,6 +41,14 @@ Task<std::error_code> code_from(Task<std::optional<troupe::Bytes>> receiving) {
     co_return failure.code();
   }
   co_return std::error_code{};
+}
+
+/// What another TLS client prints about its handshake.
+Task<std::string> report_of_openssl(const net::Server& server, const std::string& identity) {
+  const net::Command client{
+      .program = "openssl",
+      .arguments = {"s_client", "-connect", server.address().to_string(), "-cert", identity}};
+  co_return (co_await net::capture(client)).output;
 }
 
 class Tls : public testing::Test {
@@ -82,6 +91,71 @@ TEST_F(Tls, AServerCanDemandACertificate) {
     EXPECT_THAT(co_await echo_or_error(server, {identity}), HasSubstr("certificate required"));
     EXPECT_THAT(co_await echo_or_error(server, {identity, "", stranger, stranger}),
                 HasSubstr("unknown ca"));
+  });
+}
+
+TEST_F(Tls, AnIntermediateAuthorityIsEnoughToTrustWhatItIssuedAndNoMore) {
+  const std::string root = certificates.make("root");
+  const std::string ours = certificates.issue("ours", root);
+  const std::string theirs = certificates.issue("theirs", root);
+  const std::string member = certificates.issue("member", ours);
+  const std::string stranger = certificates.issue("stranger", theirs);
+  std::ofstream{stranger, std::ios::app} << std::ifstream{theirs}.rdbuf();
+  troupe::run({.shards = 1}, [&]() -> Task<> {
+    const auto server = co_await serve_mirror(co_await tls_server(member));
+    const auto impostor = co_await serve_mirror(co_await tls_server(stranger));
+    EXPECT_EQ(co_await echo_or_error(server, {ours}), "echo");
+    EXPECT_EQ(co_await echo_or_error(impostor, {root}), "echo");
+    EXPECT_THAT(co_await echo_or_error(impostor, {ours}), HasSubstr("not trusted"));
+
+    const auto club = co_await serve_mirror(co_await net::Tls::server({identity, identity, ours}));
+    EXPECT_EQ(co_await echo_or_error(club, {identity, "", member, member}), "echo");
+    EXPECT_THAT(co_await echo_or_error(club, {identity, "", stranger, stranger}),
+                HasSubstr("unknown ca"));
+  });
+}
+
+TEST_F(Tls, AServerNamesTheAuthoritiesThatItTrustsUnlessTheyAreTooMany) {
+  const std::string member = certificates.make("member");
+  const std::string authorities = certificates.make("first");
+  std::ofstream{authorities, std::ios::app} << std::ifstream{member}.rdbuf();
+  std::string long_name;
+  for (int i = 0; i < 100; ++i) long_name += "/OU=" + std::string(60, 'x');
+  troupe::run({.shards = 1}, [&]() -> Task<> {
+    const net::Tls tls = co_await net::Tls::server({identity, identity, authorities});
+    const auto server = co_await serve_mirror(tls);
+    EXPECT_THAT(co_await report_of_openssl(server, member),
+                AllOf(HasSubstr("Acceptable client certificate CA names"), HasSubstr("first\n"),
+                      HasSubstr("member\n")));
+
+    for (int i = 0; i < 10; ++i) {
+      const std::string flags = fmt::format("-nodes -subj /CN={}{}", i, long_name);
+      const std::string another = certificates.make("another", "DNS:x", flags);
+      std::ofstream{authorities, std::ios::app} << std::ifstream{another}.rdbuf();
+    }
+    co_await tls.reload();
+    EXPECT_THAT(co_await report_of_openssl(server, member), HasSubstr("No client certificate CA"));
+    EXPECT_EQ(co_await echo_or_error(server, {identity, "", member, member}), "echo");
+  });
+}
+
+TEST_F(Tls, ReloadingFromOtherFilesKeepsTheOtherOptions) {
+  const std::string member = certificates.make("member");
+  const std::string renewed = certificates.make("renewed");
+  troupe::run({.shards = 2}, [&]() -> Task<> {
+    const net::Tls tls = co_await net::Tls::server({identity, identity, member});
+    const auto server = co_await serve_mirror(tls);
+    EXPECT_THAT(co_await aids::error_from<std::system_error>(tls.reload(renewed, identity)),
+                HasSubstr("mismatch"));
+    co_await tls.reload();
+    EXPECT_EQ(co_await echo_or_error(server, {identity, "", member, member}), "echo");
+
+    co_await tls.reload(renewed, renewed);
+    co_await tls.reload();
+    for (int shard = 0; shard < 2; ++shard) {
+      EXPECT_EQ(co_await echo_or_error(server, {renewed, "", member, member}), "echo");
+    }
+    EXPECT_THAT(co_await echo_or_error(server, {renewed}), HasSubstr("certificate required"));
   });
 }
 
