@@ -36,6 +36,7 @@ class Session : public troupe::Actor<Session> {
   // From the client.
   troupe::Task<> on(troupe::net::Line line);
   troupe::Task<> on(troupe::net::LineTooLong);
+  void on(const TelnetAnswer& answer) { wire_->send(answer); }
   troupe::Task<> on(troupe::net::WebSocketMessage message);
   troupe::Task<> on(troupe::net::Closed closed);
 

@@ -29,11 +29,10 @@ class LineWire final : public WireOver<net::Connection> {
  public:
   using WireOver::WireOver;
 
-  void read(troupe::Ref<Session> session) override {
-    peer.read(session, net::Lines{.max_bytes = max_line_bytes});
-  }
+  void read(troupe::Ref<Session> session) override { peer.read(session, TelnetLines{}); }
   void send(const Event& event) override { peer.write(to_lines(event)); }
   void send(const Encoded& event) override { peer.write(event.lines); }
+  void send(const TelnetAnswer& answer) override { peer.write(answer.bytes); }
 };
 
 class JsonWire final : public WireOver<net::WebSocket> {
@@ -43,6 +42,7 @@ class JsonWire final : public WireOver<net::WebSocket> {
   void read(troupe::Ref<Session> session) override { peer.read(session); }
   void send(const Event& event) override { peer.send(to_json(event)); }
   void send(const Encoded& event) override { peer.send(event.json); }
+  void send(const TelnetAnswer&) override {}
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "protocol/events.hpp"
+#include "protocol/telnet.hpp"
 #include "troupe/net.hpp"
 #include "troupe/net/websocket.hpp"
 
@@ -30,6 +31,7 @@ class Wire {
   virtual void set_paused(bool is_paused) = 0;
   virtual void send(const Event& event) = 0;
   virtual void send(const Encoded& event) = 0;
+  virtual void send(const TelnetAnswer& answer) = 0;
   virtual std::optional<troupe::net::Address> remote_address() const = 0;
 };
 
