@@ -1,13 +1,11 @@
 #include "service.hpp"
 
-#include <cstdio>
 #include <utility>
 
 #include "actors/archive.hpp"
 #include "actors/registry.hpp"
 #include "actors/session.hpp"
 #include "cluster.hpp"
-#include "troupe/net/tls.hpp"
 #include "web/site.hpp"
 
 namespace chat {
@@ -42,11 +40,13 @@ troupe::Task<SharedHouse> open_house(const Settings& settings) {
 troupe::Task<Service> start(Settings settings) {
   net::ServeOptions options{.max_connections = settings.max_connections,
                             .connection = {.write_limit = max_unread_bytes}};
+  Service service;
   if (!settings.tls_cert.empty()) {
-    options.connection.filter = co_await net::Tls::server({settings.tls_cert, settings.tls_key});
+    service.tls = co_await net::Tls::server({settings.tls_cert, settings.tls_key});
+    options.connection.filter = *service.tls;
   }
 
-  Service service{co_await open_house(settings)};
+  service.house = co_await open_house(settings);
   options.address = settings.tcp;
   service.tcp = co_await net::serve<Session>(options, service.house);
   options.address = settings.http;
@@ -54,22 +54,16 @@ troupe::Task<Service> start(Settings settings) {
   co_return service;
 }
 
-troupe::Task<> serve(Settings settings) {
-  const Service service = co_await start(settings);
-  troupe::Task<> stop_requested = troupe::shutdown_signal();
-
-  const bool is_secure = !settings.tls_cert.empty();
-  fmt::print("listening on tcp://{}\n", service.tcp.address());
-  fmt::print("listening on {}://{}\n", is_secure ? "https" : "http", service.http.address());
-  std::fflush(stdout);
-
-  // These two hold what no restart could bring back, so without either the process had better end.
-  const auto first =
-      co_await troupe::when_any(std::move(stop_requested), service.house->history.stopped(),
-                                service.house->directory.stopped());
-  if (first.index() != 0)
-    throw troupe::Error("the history or the directory has failed; see the log");
-  service.house->last_orders.publish(LastOrders{});
+troupe::Task<> reload(const Service& service, Settings settings) {
+  const troupe::Ref<Doorkeeper> doorkeeper = service.house->doorkeeper;
+  if (service.tls.has_value() == settings.tls_cert.empty()) {
+    throw troupe::Error("turning TLS on or off takes a restart");
+  }
+  if (static_cast<bool>(doorkeeper) == settings.password.empty()) {
+    throw troupe::Error("turning the password on or off takes a restart");
+  }
+  if (service.tls) co_await service.tls->reload(settings.tls_cert, settings.tls_key);
+  if (doorkeeper) co_await doorkeeper.ask(NewPassword{settings.password});
 }
 
 }  // namespace chat

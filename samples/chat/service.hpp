@@ -1,8 +1,11 @@
 #pragma once
 
+#include <optional>
+
 #include "actors/house.hpp"
 #include "settings.hpp"
 #include "troupe/net.hpp"
+#include "troupe/net/tls.hpp"
 
 namespace chat {
 
@@ -11,13 +14,14 @@ struct Service {
   SharedHouse house;
   troupe::net::Server tcp;
   troupe::net::Server http;
+  std::optional<troupe::net::Tls> tls{};
 };
 
 /// Opens the history and both ports, or throws an error that names what is in the way.
 troupe::Task<Service> start(Settings settings);
 
-/// Starts the service, prints its addresses, and returns on SIGINT or SIGTERM. It throws if the
-/// service cannot go on.
-troupe::Task<> serve(Settings settings);
+/// Takes the certificate and the password from `settings`, for clients that are yet to come. If it
+/// throws, neither has changed.
+troupe::Task<> reload(const Service& service, Settings settings);
 
 }  // namespace chat

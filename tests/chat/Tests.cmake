@@ -4,7 +4,7 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT WIN32)
   set(unittest ${CMAKE_COMMAND} -E env CHAT_PROGRAMS=$<TARGET_FILE_DIR:troupe-chat>
       PYTHONPATH=${CMAKE_CURRENT_LIST_DIR} ${Python3_EXECUTABLE} -B -m unittest)
   troupe_test_on_drivers(chat.lines ${unittest} lines_test)
-  set(once storage web settings telnet)
+  set(once storage web settings signals telnet)
   if(TARGET troupe::cluster)
     list(APPEND once cluster)
   endif()

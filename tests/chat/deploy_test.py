@@ -21,6 +21,13 @@ class Deploying(ChatTest):
         self.assertEqual(result.returncode, 0, result.stderr)
         self.assertNotIn("troupe-chat", result.stderr)
 
+    def test_the_units_reload_command_reloads(self):
+        server = self.start()
+        unit = (SOURCES / "deploy" / "troupe-chat.service").read_text()
+        (command,) = re.findall(r"^ExecReload=(.*)", unit, re.M)
+        subprocess.run(command.replace("$MAINPID", str(server.process.pid)).split(), check=True)
+        server.wait(lambda: "reloaded" in server.logged())
+
     def test_the_page_and_its_websocket_work_behind_nginx(self):
         server = self.start()
         cert, key = self.certificate()

@@ -195,8 +195,8 @@ class ChatTest(unittest.TestCase):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 
-    def certificate(self):
-        cert, key = self.folder / "cert.pem", self.folder / "key.pem"
+    def certificate(self, prefix=""):
+        cert, key = self.folder / f"{prefix}cert.pem", self.folder / f"{prefix}key.pem"
         subprocess.run(
             ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
              "-nodes", "-subj", "/CN=chat", "-addext", "subjectAltName=IP:127.0.0.1",

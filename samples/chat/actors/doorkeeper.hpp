@@ -13,6 +13,11 @@ struct Knock {
   std::string password;
 };
 
+/// Whoever is already in stays in.
+struct NewPassword {
+  std::string password;
+};
+
 struct Verdict {
   bool is_right = false;
   troupe::Instant not_before;  ///< when the client may learn it
@@ -29,6 +34,7 @@ class Doorkeeper : public troupe::Actor<Doorkeeper> {
   explicit Doorkeeper(std::string password) : password_(std::move(password)) {}
 
   Verdict on(const Knock& knock);
+  void on(NewPassword change) { password_ = std::move(change.password); }
   void on(const Forget& forget);
 
  private:

@@ -130,7 +130,7 @@ void declare_settings(CLI::App& app, troupe::Options& runtime, Settings& setting
 
 }  // namespace
 
-std::optional<Invocation> parse_command_line(int argc, const char* const* argv) {
+std::optional<Invocation> parse_command_line(const Arguments& arguments) {
   Invocation invocation;
   CLI::App app{"A chat service for browsers and terminals.", "troupe-chat"};
   app.set_version_flag("--version", "troupe-chat " TROUPE_CHAT_VERSION);
@@ -142,7 +142,7 @@ std::optional<Invocation> parse_command_line(int argc, const char* const* argv) 
       ->needs("--nats")
       ->configurable(false);
   try {
-    app.parse(argc, argv);
+    app.parse(Arguments(arguments.rbegin(), arguments.rend()));  // CLI11 takes them from the back
   } catch (const CLI::Success& request) {
     app.exit(request);
     return {};

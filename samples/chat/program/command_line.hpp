@@ -1,11 +1,16 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "settings.hpp"
 #include "troupe/core/options.hpp"
 
 namespace chat {
+
+/// Without the program's name.
+using Arguments = std::vector<std::string>;
 
 struct Invocation {
   troupe::Options runtime;
@@ -15,6 +20,6 @@ struct Invocation {
 
 /// From the flags, then the environment, then the config file. It gives nothing once it has printed
 /// the help or the version, and throws std::invalid_argument, naming the setting, for a mistake.
-std::optional<Invocation> parse_command_line(int argc, const char* const* argv);
+std::optional<Invocation> parse_command_line(const Arguments& arguments);
 
 }  // namespace chat

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <cerrno>
 #include <fstream>
 #include <stdexcept>
+#include <system_error>
 
 #include "protocol/text.hpp"
 
@@ -25,7 +27,10 @@ std::vector<std::string> trimmed_lines(std::istream& file) {
 
 std::string password_in(const std::string& path) {
   std::ifstream file{path, std::ios::binary};
-  if (!file) throw std::invalid_argument("cannot read " + path);
+  if (!file) {
+    throw std::invalid_argument(
+        fmt::format("cannot read {}: {}", path, std::generic_category().message(errno)));
+  }
   std::vector<std::string> lines = trimmed_lines(file);
   std::erase(lines, "");
   if (lines.size() != 1) {
