@@ -1,5 +1,6 @@
 """Several nodes as one service, and what clients see when a node or NATS fails."""
 
+import json
 import os
 import re
 import shutil
@@ -26,6 +27,7 @@ class Nats:
 
     def __init__(self, test, *flags):
         port = reserve_port(test)
+        self.port = port
         self.url = f"nats://127.0.0.1:{port}"
         self.flags = ["-js", "-a", "127.0.0.1", "-p", str(port), "-n", f"at{port}",
                       "-sd", test.folder / str(port), *flags]
@@ -36,6 +38,14 @@ class Nats:
         program = shutil.which("nats-server") or "/usr/sbin/nats-server"
         self.process = subprocess.Popen([program, *self.flags], stderr=subprocess.PIPE, text=True)
         assert any("Server is ready" in line for line in self.process.stderr)
+
+    def ask_jetstream(self, subject, request=""):
+        with socket.create_connection(("127.0.0.1", self.port), PATIENCE) as peer, peer.makefile() as lines:
+            peer.sendall(f"CONNECT {{}}\r\nSUB answer 1\r\n"
+                         f"PUB $JS.API.{subject} answer {len(request)}\r\n{request}\r\n".encode())
+            answer = json.loads(next(line for line in lines if line.startswith("{")))
+        assert "error" not in answer, answer
+        return answer
 
     def kill(self):
         self.process.kill()
@@ -186,6 +196,20 @@ class OneService(ClusterTest):
 
 
 class Failures(ClusterTest):
+    def test_health_fails_while_jetstream_refuses_messages_and_recovers_by_itself(self):
+        node = self.node()
+        ann = node.client("ann")
+        ann.send("before")
+        ann.said()
+        roomy = self.nats.ask_jetstream("STREAM.INFO.troupe_chat_history")["config"]
+        full = roomy | {"max_msgs": 1, "discard": "new"}
+        self.nats.ask_jetstream("STREAM.UPDATE.troupe_chat_history", json.dumps(full))
+        self.assertIn("could not be stored", ann.ask("lost"))
+        self.assertEqual(node.get("/healthz")[0], 503)
+        self.nats.ask_jetstream("STREAM.UPDATE.troupe_chat_history", json.dumps(roomy))
+        node.wait(lambda: node.get("/healthz")[0] == 200)
+        self.assertEqual(node.pipe("/history"), ["[lobby] ann: before", "* end of history"])
+
     def test_a_client_of_a_killed_node_resumes_on_another_with_no_gap_or_repeat(self):
         one, two = self.node(lease=3), self.node()
         web = one.websocket("nick=web&room=busy")

@@ -10,6 +10,7 @@ import socket
 import struct
 import subprocess
 import tempfile
+import time
 import unittest
 import urllib.error
 import urllib.request
@@ -116,6 +117,13 @@ class Server:
     def logged(self):
         self.log.seek(0)
         return self.log.read()
+
+    def wait(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            self.test.assertIsNone(self.process.poll(), self.logged())
+            self.test.assertLess(time.monotonic(), deadline, self.logged())
+            time.sleep(0.02)
 
     def stop(self, how=signal.SIGTERM):
         if self.process.returncode is None:

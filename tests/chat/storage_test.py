@@ -77,6 +77,7 @@ class Storage(ChatTest):
         ann.send("lost", "lost too")
         for error in ann.said(2):
             self.assertRegex(error, "^! .*could not be stored")
+        self.assertEqual(server.get("/healthz")[0], 503)
         self.assertIn("chat_store_failures_total 2", server.get("/metrics")[1])
 
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
@@ -85,6 +86,22 @@ class Storage(ChatTest):
         self.assertEqual(bob.said(2), kept)
         self.assertEqual(server.pipe("/history")[:-1], kept)
         self.assertEqual(server.logged().count("cannot store"), 1)
+
+    @unittest.skipUnless(hasattr(resource, "prlimit"), "needs Linux")
+    def test_health_follows_the_disk_though_nobody_speaks(self):
+        server = self.start()
+        server.pipe("/history")  # the first read makes a file, which later ones do not need
+        _, unlimited = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (4096, unlimited))
+        status, text, _ = server.get("/healthz")
+        self.assertEqual(status, 503)
+        self.assertIn("cannot be stored", text)
+
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
+        server.wait(lambda: server.get("/healthz")[0] == 200)
+        server.pipe("first")
+        with closing(sqlite3.connect(self.database)) as database:
+            self.assertEqual(database.execute("SELECT seq, text FROM messages").fetchall(), [(1, "first")])
 
     def test_a_newer_database_stops_the_start(self):
         self.make_database("PRAGMA user_version = 99; PRAGMA journal_mode = WAL")

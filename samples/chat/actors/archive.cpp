@@ -30,12 +30,30 @@ troupe::Task<> Archive::on(Commit) {
   try {
     auto stored = co_await database_.call(&Database::append, std::exchange(waiting_, {}));
     for (std::size_t i = 0; i < rooms.size(); ++i) rooms[i].send(std::move(stored[i]));
-    if (std::exchange(is_failing_, false)) troupe::log::info("messages are being stored again");
   } catch (const sqlite::Error& failure) {
     error = failure.what();
-    if (!std::exchange(is_failing_, true)) troupe::log::error("cannot store messages: {}", error);
   }
+  note_write(error);
   for (const Follower& room : rooms) room.send(Appended{error});
+}
+
+troupe::Task<std::string> Archive::on(CheckStorage) {
+  if (troupe::now() < next_trial_) co_return write_error_;
+  try {
+    co_await database_.call(&Database::try_writing);
+    note_write({});
+  } catch (const sqlite::Error& failure) {
+    note_write(failure.what());
+  }
+  next_trial_ = troupe::now() + trial_write_interval;
+  co_return write_error_;
+}
+
+void Archive::note_write(std::string error) {
+  if (write_error_.empty() && !error.empty())
+    troupe::log::error("cannot store messages: {}", error);
+  if (!write_error_.empty() && error.empty()) troupe::log::info("messages are being stored again");
+  write_error_ = std::move(error);
 }
 
 troupe::Task<Page> Archive::on(Read read) {

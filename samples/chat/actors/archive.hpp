@@ -26,16 +26,20 @@ class Archive : public troupe::Actor<Archive> {
   void on(Append append);
   troupe::Task<> on(Commit);
   troupe::Task<Page> on(Read read);
+  troupe::Task<std::string> on(CheckStorage);
   troupe::Task<> on(Prune);
 
  private:
   using Follower = troupe::Recipient<Stored, Appended>;
 
+  void note_write(std::string error);
+
   troupe::Blocking<Database> database_;
   std::optional<std::chrono::days> retention_;
   std::unordered_map<std::string, Follower> followers_;
   std::vector<Append> waiting_;
-  bool is_failing_ = false;
+  std::string write_error_;  // of the last write
+  troupe::Instant next_trial_{};
 };
 
 }  // namespace chat

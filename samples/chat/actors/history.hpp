@@ -3,6 +3,7 @@
 // What the chat needs of whatever stores messages and puts them in order. On one machine that is
 // the `Archive`.
 
+#include <chrono>
 #include <cstddef>
 #include <limits>
 #include <string>
@@ -53,7 +54,14 @@ struct Read {
   Sequence before = std::numeric_limits<Sequence>::max();
 };
 
+/// Answered with why messages cannot be stored at present, or with nothing if they can.
+struct CheckStorage {};
+
+/// Anyone may ask for /healthz, so a trial write answers for this long.
+inline constexpr std::chrono::seconds trial_write_interval{1};
+
 /// An ask that cannot be served fails with `troupe::Refused`, in words that suit a client.
-using History = troupe::Recipient<Sequence(Follow), Unfollow, Append, Page(Read)>;
+using History =
+    troupe::Recipient<Sequence(Follow), Unfollow, Append, Page(Read), std::string(CheckStorage)>;
 
 }  // namespace chat

@@ -1,7 +1,11 @@
 #include "storage/database.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
+
+#include "protocol/limits.hpp"
 
 namespace chat {
 namespace {
@@ -40,6 +44,16 @@ std::vector<Stored> Database::append(std::vector<Append> appends) {
     }
   });
   return stored;
+}
+
+void Database::try_writing() {
+  // Only a commit reaches the disk. No message has the number 0, and using it skips no other.
+  file_.connection.transaction([&] {
+    file_.connection.execute(
+        fmt::format("INSERT INTO messages VALUES (0, '', 0, '', zeroblob({})); DELETE FROM "
+                    "messages WHERE seq = 0",
+                    4 * max_line_bytes));
+  });
 }
 
 Page Database::read(const Read& query) {

@@ -17,6 +17,9 @@ class Database {
   /// Stores all of them or none, and returns the messages of each once they are on disk.
   std::vector<Stored> append(std::vector<Append> appends);
 
+  /// Writes more to the disk than one message takes, and leaves the history as it was.
+  void try_writing();
+
   Page read(const Read& query);
 
   /// Deletes some of the messages that are older than `age`, and says whether more may be left.

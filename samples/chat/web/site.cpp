@@ -74,9 +74,15 @@ bool may_be_rebound(const http::Request& request, const std::vector<std::string>
 }
 
 troupe::Task<http::Response> health(SharedHouse house) {
-  co_await house->history.ask(Read{lobby});
-  co_await house->directory.ask(ListNicks{});
-  co_return http::text("ok\n");
+  try {
+    co_await house->history.ask(Read{lobby});
+    co_await house->directory.ask(ListNicks{});
+    const std::string error = co_await house->history.ask(CheckStorage{});
+    if (error.empty()) co_return http::text("ok\n");
+    co_return http::text(fmt::format("messages cannot be stored: {}\n", error), 503);
+  } catch (const troupe::Refused& refusal) {
+    co_return http::text(fmt::format("{}\n", refusal.what()), 503);
+  }
 }
 
 troupe::Task<http::Response> metrics(SharedHouse house, http::Request request) {

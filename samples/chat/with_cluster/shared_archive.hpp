@@ -31,6 +31,7 @@ class SharedArchive : public troupe::Actor<SharedArchive> {
   void on(Read read, troupe::Reply<Page> reply) {
     start(look_up(std::move(read), std::move(reply)));
   }
+  void on(CheckStorage, troupe::Reply<std::string> reply);
 
  private:
   struct Feed {
@@ -42,6 +43,7 @@ class SharedArchive : public troupe::Actor<SharedArchive> {
 
   troupe::Task<> relay(std::string room, troupe::Reply<Sequence> reply);
   troupe::Task<> store(Append append);
+  troupe::Task<> try_writing(troupe::Reply<std::string> reply);
   troupe::Task<> look_up(Read read, troupe::Reply<Page> reply) const;
   troupe::Task<Page> page_for(Read read) const;
   static void confirm_if_heard(Feed& feed);
@@ -49,6 +51,8 @@ class SharedArchive : public troupe::Actor<SharedArchive> {
   Ledger ledger_;
   troupe::Ref<SharedRegistry> registry_;
   std::unordered_map<std::string, Feed> feeds_;
+  std::string write_error_;  // of the last append, if JetStream is to blame
+  troupe::Instant next_trial_{};
 };
 
 }  // namespace chat
