@@ -4,6 +4,7 @@ import os
 import re
 import resource
 import socket
+import ssl
 import subprocess
 
 from rig import PROGRAMS, SOURCES, ChatTest
@@ -34,6 +35,24 @@ class Settings(ChatTest):
         self.flags = self.flags[:4]
         self.start(env=os.environ | {"XDG_DATA_HOME": str(self.folder)})
         self.assertTrue((self.folder / "troupe-chat" / "history.sqlite3").exists())
+
+    def test_a_tilde_is_the_home_folder_in_every_path(self):
+        work = self.folder / "work"
+        work.mkdir()
+        cert, _ = self.certificate()
+        self.file("password", "sesame")
+        self.file("chat.conf", "data = ~/a\npassword-file = ~/password\ntls-cert = '~/cert.pem'\ntls-key = ~/key.pem")
+        self.flags = self.flags[:4]
+        for flags, variables, name in [([], {}, "a"), (["--data=~/b"], {}, "b"), ([], {"TROUPE_CHAT_DATA": "~"}, "")]:
+            server = self.start("--config=~/chat.conf", *flags, cwd=work, tls=ssl.create_default_context(cafile=cert),
+                                env=os.environ | {"HOME": str(self.folder)} | variables)
+            self.assertEqual(server.get("/metrics", Authorization="Bearer sesame")[0], 200)
+            self.assertTrue((self.folder / name / "history.sqlite3").exists())
+        self.assertIn(f"{self.folder}/none/socket", self.refusal(
+            "--data=~/c", "--tcp=unix:~/none/socket", cwd=work, env=os.environ | {"HOME": str(self.folder)}))
+        for path, cause in ("~/x", "HOME is not set"), ("~ann/x", "only ~/"), ("$HOME/x", "only ~/"):
+            self.assertRegex(self.refusal("--data", path, cwd=work, env=os.environ | {"HOME": ""}), f"--data.*{cause}")
+        self.assertEqual(list(work.iterdir()), [])
 
     def test_a_wrong_setting_names_itself(self):
         for flag, value in [

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "load/trial.hpp"
+#include "storage/home_path.hpp"
 #include "storage/text_file.hpp"
 #include "troupe/core/platform.hpp"
 #include "troupe/net/tls.hpp"
@@ -32,9 +33,12 @@ int main(int argc, char** argv) {
       ->check(CLI::Range(32, 4096));
   app.add_option("--seconds", seconds, "How long to talk")->check(CLI::Range(0.01, 86'400.0));
   app.add_option("--shards", shards, "Threads")->check(CLI::Range(1U, troupe::max_shards));
-  app.add_option("--password-file", password_file, "As the server's");
+  app.add_option("--password-file", password_file, "As the server's")
+      ->transform(chat::with_home_expanded);
   auto* tls = app.add_flag("--tls", uses_tls, "Connect with TLS");
-  app.add_option("--tls-ca", trust.ca_file, "Trust this PEM file, not the system's")->needs(tls);
+  app.add_option("--tls-ca", trust.ca_file, "Trust this PEM file, not the system's")
+      ->needs(tls)
+      ->transform(chat::with_home_expanded);
   CLI11_PARSE(app, argc, argv);
 
   try {

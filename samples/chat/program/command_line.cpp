@@ -10,6 +10,7 @@
 
 #include "program/config_file.hpp"
 #include "protocol/text.hpp"
+#include "storage/home_path.hpp"
 #include "storage/text_file.hpp"
 #include "troupe/core/id.hpp"
 
@@ -55,13 +56,20 @@ std::vector<std::string> origins_in(std::string text) {
   return origins;
 }
 
+troupe::net::Address address_in(const std::string& text) {
+  const troupe::net::Address address{text};
+  return address.is_unix() ? "unix:" + with_home_expanded(address.host()) : text;
+}
+
 void declare_settings(CLI::App& app, troupe::Options& runtime, Settings& settings) {
   using Text = const std::string&;
   const auto add = [&](Text name, Text value, Text help, auto set) {
-    const auto set_or_explain = [name, set](Text text) {
+    const bool is_path = value == "FILE" || value == "DIR";
+    const auto set_or_explain = [name, is_path, set](Text text) {
       try {
-        if (trimmed(text).empty()) throw std::invalid_argument("the value is empty");
-        set(std::string{trimmed(text)});
+        const std::string bare{trimmed(text)};
+        if (bare.empty()) throw std::invalid_argument("the value is empty");
+        set(is_path ? with_home_expanded(bare) : bare);
       } catch (const std::invalid_argument& mistake) {
         throw CLI::ValidationError("--" + name, mistake.what());
       }
@@ -74,10 +82,10 @@ void declare_settings(CLI::App& app, troupe::Options& runtime, Settings& setting
   constexpr unsigned million = 1'000'000;
 
   add("tcp", "ADDRESS:PORT", fmt::format("For nc and telnet [{}]", settings.tcp),
-      [&](Text text) { settings.tcp = text; });
+      [&](Text text) { settings.tcp = address_in(text); });
   add("http", "ADDRESS:PORT",
       fmt::format("For browsers, /healthz and /metrics [{}]", settings.http),
-      [&](Text text) { settings.http = text; });
+      [&](Text text) { settings.http = address_in(text); });
   add("data", "DIR", "The folder of the history [~/.local/share/troupe-chat]",
       [&](Text text) { settings.data = text; });
   add("retention-days", "N", "Delete messages older than this [keep all]",
@@ -134,7 +142,9 @@ std::optional<Invocation> parse_command_line(const Arguments& arguments) {
   Invocation invocation;
   CLI::App app{"A chat service for browsers and terminals.", "troupe-chat"};
   app.set_version_flag("--version", "troupe-chat " TROUPE_CHAT_VERSION);
-  app.set_config("--config", "", "Lines of name = value, with the names below")->type_name("FILE");
+  app.set_config("--config", "", "Lines of name = value, with the names below")
+      ->type_name("FILE")
+      ->transform(with_home_expanded);
   app.config_formatter(std::make_shared<ConfigFile>(app));
   app.footer("A flag overrides the environment, which overrides the config file.");
   declare_settings(app, invocation.runtime, invocation.settings);
