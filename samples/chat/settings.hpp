@@ -15,6 +15,8 @@ namespace chat {
 struct NatsSettings {
   std::string url{};
   std::string cluster = "chat";
+  std::string user{};
+  std::string password{};
   std::string credentials_file{};
   std::string ca_file{};
   std::string cert_file{};

@@ -177,6 +177,24 @@ class OneService(ClusterTest):
         self.assertIn(f"cannot connect to {self.nats.url}", self.refusal("--nats", self.nats.url))
         self.assertIn("--nats", self.refusal("--import"))
 
+    def test_the_nats_password_comes_from_a_file_and_is_never_shown(self):
+        secret = "s3cret, @:/%41#="
+        url = Nats(self, "--user", "chat", "--pass", secret).url
+        flags = ["--nats", url, "--nats-user", "chat", "--nats-password-file"]
+        node = self.start(*flags, self.file("right", secret + "\r\n"))
+        self.assertEqual(node.pipe("/nick ann\nhi")[-1], "[lobby] ann: hi")
+        self.assertNotIn("s3cret", node.logged())
+        for more, cause in [
+            ([self.file("wrong", "s3cret")], "(?i)authoriz"),
+            ([self.file("long", "s3cret\ns3cret")], "one line"),
+            ([self.folder / "right", "--nats", url.replace("//", "//chat:s3cret@")], "out of the URL"),
+            ([self.folder / "right", "--config", self.folder / "right"], "line 1: expected"),
+        ]:
+            message = self.refusal(*flags, *more)
+            self.assertRegex(message, cause)
+            self.assertNotIn("s3cret", message)
+        self.assertIn("--nats-password-file", self.refusal(*flags[:-1]))
+
     def test_the_local_cluster_script_starts_two_nodes_and_leaves_nothing_running(self):
         with subprocess.Popen([SOURCES / "deploy" / "local-cluster", PROGRAMS / "troupe-chat"],
                               env=os.environ | {"XDG_DATA_HOME": str(self.folder)},

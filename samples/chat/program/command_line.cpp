@@ -112,10 +112,16 @@ void declare_settings(CLI::App& app, troupe::Options& runtime, Settings& setting
   auto* url = add("nats", "URL,...", "Be one service with all nodes that use these NATS servers",
                   [&](Text text) { nats.url = text; });
   const auto add_for_nats = [&](Text name, Text value, Text help, auto set) {
-    add("nats-" + name, value, help, set)->needs(url);
+    return add("nats-" + name, value, help, set)->needs(url);
   };
   add_for_nats("cluster", "NAME", fmt::format("Keeps services apart [{}]", nats.cluster),
                [&](Text text) { nats.cluster = lower_case(text); });
+  auto* user = add_for_nats("user", "NAME", "Who this node signs in as",
+                            [&](Text text) { nats.user = text; });
+  auto* password = add_for_nats("password-file", "FILE", "Holds that user's password",
+                                [&](Text text) { nats.password = password_in(text); });
+  user->needs(password);
+  password->needs(user);
   add_for_nats("credentials", "FILE", "A .creds file",
                [&](Text text) { nats.credentials_file = text; });
   add_for_nats("ca", "FILE", "Require TLS, and trust this issuer",
@@ -158,6 +164,11 @@ std::optional<Invocation> parse_command_line(const Arguments& arguments) {
     return {};
   } catch (const CLI::ParseError& mistake) {
     throw std::invalid_argument(mistake.what());
+  }
+  const NatsSettings& nats = invocation.settings.nats;
+  if (!nats.user.empty() && nats.url.find('@') != std::string::npos) {
+    throw std::invalid_argument(
+        "--nats: take USER:PASSWORD@ out of the URL, as --nats-user is set");
   }
   if (invocation.settings.data.empty()) invocation.settings.data = default_data_folder();
   return invocation;

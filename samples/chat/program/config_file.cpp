@@ -67,6 +67,10 @@ CLI::ConfigItem ConfigFile::parse(std::string_view line) const {
   if (name.starts_with("--")) name.erase(0, 2);
   const CLI::Option* option = app_.get_option_no_throw("--" + name);
   if (option == nullptr || !option->get_configurable()) {
+    // A stray line may be a secret, such as the rest of a long URL, and this goes to the log.
+    if (name.find_first_not_of("abcdefghijklmnopqrstuvwxyz- ") != std::string::npos) {
+      throw std::invalid_argument("expected name = value, with a name that --help lists");
+    }
     throw std::invalid_argument(
         fmt::format("there is no setting called {}; --help lists them", name));
   }

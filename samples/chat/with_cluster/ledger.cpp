@@ -18,6 +18,8 @@ std::vector<Message> messages_in(Ledger::Entries entries) {
 troupe::Task<troupe::cluster::Node> connect_to_nats(const NatsSettings& nats) {
   return troupe::cluster::Node::connect({.url = nats.url,
                                          .cluster = nats.cluster,
+                                         .user = nats.user,
+                                         .password = nats.password,
                                          .credentials_file = nats.credentials_file,
                                          .ca_file = nats.ca_file,
                                          .certificate_file = nats.cert_file,
