@@ -116,6 +116,7 @@ class Web(ChatTest):
         for line in "hi", "/history", "/who", "/rooms", "/join a", "/nick b", "/msg ann hi":
             outsider.send(line)
             self.assertRegex(outsider.line(), "^! give the password")
+        self.assertIn("U+000D", outsider.ask("/password open sesame\rhi"))
 
         self.assertEqual(web.event(), {"type": "password"})
         web.send("password", password="open sesame")

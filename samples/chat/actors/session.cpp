@@ -148,7 +148,9 @@ bool Session::may_run(const Command& command) {
 troupe::Task<> Session::run_or_explain(Command command) {
   const std::string name{name_of(command)};
   try {
-    if (!is_admitted() && name != "password" && name != "quit") {
+    // A line that is invalid may be the password, so its own fault is the one to name.
+    const bool is_invalid = std::holds_alternative<command::Invalid>(command);
+    if (!is_admitted() && name != "password" && name != "quit" && !is_invalid) {
       throw troupe::Refused("give the password first: /password PASSWORD");
     }
     co_await std::visit([this](auto& which) { return run(std::move(which)); }, command);
