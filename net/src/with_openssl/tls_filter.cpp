@@ -102,9 +102,10 @@ class TlsFilter final : public net::Filter, private Alarm {
   SSL* ssl() const { return ssl_.get(); }
 
   void expect_server(const std::string& name) {
-    if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(ssl()), name.c_str()) == 1) return;
-    SSL_set_hostflags(ssl(), X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
-    if (SSL_set1_host(ssl(), name.c_str()) != 1 ||
+    X509_VERIFY_PARAM* checks = SSL_get0_param(ssl());
+    if (X509_VERIFY_PARAM_set1_ip_asc(checks, name.c_str()) == 1) return;
+    X509_VERIFY_PARAM_set_hostflags(checks, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
+    if (X509_VERIFY_PARAM_set1_host(checks, name.c_str(), name.size()) != 1 ||
         SSL_set_tlsext_host_name(ssl(), name.c_str()) != 1) {
       throw std::system_error(TlsError::bad_settings, fmt::format("bad server name '{}'", name));
     }

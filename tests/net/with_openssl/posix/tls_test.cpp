@@ -255,7 +255,7 @@ TEST_F(Tls, IgnoresErrorsThatOtherCodeLeftOnTheThread) {
     const std::string text = aids::numbered_lines(5000);
     client.write(text);
     for (std::size_t heard = 0; heard < text.size();) {
-      ERR_put_error(ERR_LIB_SSL, 0, ERR_R_INTERNAL_ERROR, __FILE__, __LINE__);
+      ERR_raise(ERR_LIB_SSL, ERR_R_INTERNAL_ERROR);
       heard += (co_await client.receive()).value().size();
     }
   });
