@@ -1,6 +1,7 @@
 #include "troupe/actors/background.hpp"
 
 #include <atomic>
+#include <memory>
 #include <utility>
 
 #include "company.hpp"
@@ -29,17 +30,21 @@ struct TaskLink : Pooled {
 // Its deferred work is to start it, or after `cancel` to unwind it.
 class BackgroundTask final : public Coroutine, public Deferred {
  public:
-  BackgroundTask(Cell& cell, Task<> task, TaskLink& link)
-      : Coroutine(cell, cell.type->task), link_(link), task_(std::move(task)) {
+  BackgroundTask(Cell& cell, Task<> task)
+      : Coroutine(cell, cell.type->task), task_(std::move(task)), link_(*new TaskLink) {
     link_.task = this;
     extras_of(cell).tasks.push_back(*this);
     run_soon(*this);
   }
 
   ~BackgroundTask() override {
+    if (!has_begun_) this_company().borrowed.stop_watching();
     link_.task = nullptr;
     link_.release();
   }
+
+  [[nodiscard]] TaskLink& link() const { return link_; }
+  void check(GivenTask given) { this_company().borrowed.check(given, dangles_); }
 
   void cancel() {
     link_.task = nullptr;
@@ -61,7 +66,12 @@ class BackgroundTask final : public Coroutine, public Deferred {
     if (owner.is_closed) settle(owner);
   }
 
-  void start() override { TaskAccess::start(task_, nullptr); }
+  void start() override {
+    has_begun_ = true;
+    this_company().borrowed.stop_watching();
+    if (dangles_) throw BorrowedMemory::dangling_error();
+    TaskAccess::start(task_, nullptr);
+  }
 
   bool try_conclude() noexcept override {
     if (!TaskAccess::is_done(task_)) return false;
@@ -69,14 +79,18 @@ class BackgroundTask final : public Coroutine, public Deferred {
     return true;
   }
 
-  TaskLink& link_;
+  bool has_begun_ = false;
+  bool dangles_ = false;
   Task<> task_;
+  TaskLink& link_;
 };
 
-TaskHandle start_task(Cell& cell, Task<> task) {
-  auto* link = new TaskLink;
-  new BackgroundTask(cell, std::move(task), *link);
-  return TaskHandle{link};
+TaskHandle start_task(Cell& cell, Task<> task, GivenTask given) {
+  auto started = std::make_unique<BackgroundTask>(cell, std::move(task));
+  TaskHandle handle{&started->link()};
+  started->check(given);
+  static_cast<void>(started.release());  // its actor owns it
+  return handle;
 }
 
 }  // namespace detail

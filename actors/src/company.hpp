@@ -5,6 +5,7 @@
 #include <exception>
 #include <vector>
 
+#include "borrowed.hpp"
 #include "nursery.hpp"
 #include "overload.hpp"
 #include "push_pace.hpp"
@@ -36,6 +37,7 @@ struct Company final : Stage {
     overload.on_congestion(running, bottleneck);
   }
   void on_relief(unsigned bottleneck) noexcept override { overload.on_relief(bottleneck); }
+  void on_freed(std::span<const std::byte> memory) noexcept override { borrowed.on_freed(memory); }
   [[nodiscard]] std::string_view running_name() const noexcept override;
 
   void on_phase(Phase entered) override;
@@ -57,6 +59,7 @@ struct Company final : Stage {
   List<Coroutine, Stage> suspended_handlers;
   std::deque<Failure> recent_failures;
   Nursery nursery;
+  BorrowedMemory borrowed;
   List<Deferred> yielding;  ///< pushes that wait for the lane to come round
   PushPace push_pace;
   Phase phase = Phase::running;

@@ -16,7 +16,7 @@ void Directory::resize(std::size_t buckets) {
 }
 
 void Directory::add(std::unique_ptr<KeyEntry> entry, std::unique_ptr<Letter> first) {
-  entry->unticketed_.push_back(*first.release());
+  entry->accept(std::move(first));
   entry->directory_ = this;
   std::size_t count = rules->key_count.load(std::memory_order_relaxed);
   do {

@@ -82,7 +82,7 @@ void turn_away(Record& record) noexcept {
 
 void weigh_mailbox(Cell& cell) noexcept {
   Extras& extras = extras_of(cell);
-  const std::uint32_t waiting = extras.mailbox.size() + extras.stash.size();
+  const std::size_t waiting = waiting_messages(cell);
   Company& company = this_company();
   if (cell.is_swamped && waiting <= caught_up_at) company.overload.on_caught_up(cell);
   if (!cell.is_swamped && waiting > swamped_above) company.overload.on_swamped(cell);
@@ -95,6 +95,7 @@ void weigh_mailbox(Cell& cell) noexcept {
   // A restart would only overflow again on the same messages.
   extras.stash.discard();
   extras.mailbox.discard();
+  extras.behind_ticket = 0;
   if (cell.is_swamped) company.overload.on_caught_up(cell);
 }
 

@@ -30,11 +30,21 @@ struct KeyEntry::Ticket {
   static constexpr RecordKind kind = RecordKind::request;
 
   void operator()(Cell& cell) const {
+    if (cell.extras->behind_ticket > 0) renew(cell);
     entry->has_opened_a_letter_ = true;
+    --entry->letter_count_;
     entry->last_used_ = here->alarms->last_reading();
-    const std::unique_ptr<Letter> letter{entry->ticketed_.pop_front()};
+    const std::unique_ptr<Letter> letter{entry->letters_.pop_front()};
     here->activity.store(&letter->activity, std::memory_order_relaxed);
     letter->open(cell);
+  }
+
+  void renew(Cell& cell) const {
+    --cell.extras->behind_ticket;
+    Mailbox next;
+    next.push_back(*LooseRecord<Ticket>{step_type<Ticket>, cell.id(), *this});
+    cell.extras->mailbox.prepend(next);
+    cell.close();
   }
 
   KeyEntry* entry;
@@ -43,15 +53,15 @@ struct KeyEntry::Ticket {
 KeyEntry::~KeyEntry() { fail_letters(nullptr); }
 
 void KeyEntry::accept(std::unique_ptr<Letter> letter) {
-  if (cell_ != nullptr) {
-    issue_ticket(*letter.release());
-  } else {
-    unticketed_.push_back(*letter.release());
-  }
+  letters_.push_back(*letter.release());
+  ++letter_count_;
+  if (cell_ != nullptr) deliver_step<Ticket>(cell_->id(), this);
 }
 
-void KeyEntry::issue_ticket(Letter& letter) {
-  ticketed_.push_back(letter);
+// One ticket stands for the whole backlog, which may outlast very many actors.
+void KeyEntry::hand_over_backlog() {
+  cell_->extras->behind_ticket = letter_count_ - 1;
+  weigh_mailbox(*cell_);
   deliver_step<Ticket>(cell_->id(), this);
 }
 
@@ -59,7 +69,7 @@ void KeyEntry::issue_ticket(Letter& letter) {
 void KeyEntry::run_deferred() noexcept {
   is_starting_ = true;
   start_actor();
-  while (cell_ != nullptr && !unticketed_.empty()) issue_ticket(*unticketed_.pop_front());
+  if (cell_ != nullptr) hand_over_backlog();
   is_starting_ = false;
   here->activity.store(nullptr, std::memory_order_relaxed);
   if (cell_ == nullptr) revive_or_leave();
@@ -86,8 +96,6 @@ void KeyEntry::start_actor() {
 void KeyEntry::on_ended(Id /*actor*/, const std::exception_ptr& error) noexcept {
   cell_ = nullptr;
   disarm();
-  ticketed_.splice(unticketed_);
-  unticketed_.splice(ticketed_);
   // In these cases a fresh actor would get no further.
   if (!has_opened_a_letter_ || is_overflow(error) || this_company().phase >= Phase::destroying) {
     fail_letters(error);
@@ -96,7 +104,7 @@ void KeyEntry::on_ended(Id /*actor*/, const std::exception_ptr& error) noexcept 
 }
 
 void KeyEntry::revive_or_leave() {
-  if (unticketed_.empty()) {
+  if (letters_.empty()) {
     directory_->remove(*this);
   } else {
     run_soon(*this);
@@ -105,7 +113,8 @@ void KeyEntry::revive_or_leave() {
 
 // With no error, askers get `ActorGone` as their promises go.
 void KeyEntry::fail_letters(const std::exception_ptr& error) {
-  while (const std::unique_ptr<Letter> letter{unticketed_.pop_front()}) {
+  letter_count_ = 0;
+  while (const std::unique_ptr<Letter> letter{letters_.pop_front()}) {
     const bool was_told = error && letter->try_to_fail(error);
     if (!was_told && letter->kind == RecordKind::message) report_dead_letter(letter->activity);
   }

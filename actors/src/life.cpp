@@ -82,6 +82,7 @@ void unbuild(Cell& cell) noexcept {
   release_belongings(cell);
   if (cell.object != nullptr) cell.type->destroy(std::exchange(cell.object, nullptr));
   release_belongings(cell);  // whatever the destructor has set up
+  if (cell.extras != nullptr) cell.extras->kept_arguments.clear();
   ++cell.life;
 }
 

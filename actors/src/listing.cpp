@@ -36,7 +36,7 @@ ActorInfo info_of(const Cell& cell) {
     info.awaits = handler->describe_wait();
   }
   for (const Coroutine& task : cell.extras->tasks) {
-    info.tasks.push_back(task.waits().empty() ? "its turn" : task.describe_wait());
+    info.tasks.push_back(task.describe_wait());
   }
   return info;
 }

@@ -16,11 +16,21 @@ NameRegistry& name_registry(const char* call) {
   return this_company().system.names();
 }
 
+bool is_same_type(const TypeIdentity& one, const TypeIdentity& other) {
+  if (one.binary == other.binary) return &one == &other;
+  const auto is_private_to_a_file = [](std::string_view signature) {
+    return signature.find("(anonymous ") != std::string_view::npos ||
+           signature.find("{anonymous}") != std::string_view::npos;
+  };
+  return one.name == other.name && !is_private_to_a_file(one.signature) &&
+         !is_private_to_a_file(other.signature);
+}
+
 }  // namespace
 
 // It watches on the actor's shard, so the name is free by the time that anyone hears of the end.
 struct Registration final : Watcher {
-  Registration(std::string_view as, Id of, const Activity& of_type)
+  Registration(std::string_view as, Id of, const TypeIdentity& of_type)
       : name(as), actor(of), type(of_type) {}
   virtual ~Registration() = default;
 
@@ -34,11 +44,11 @@ struct Registration final : Watcher {
 
   const std::string name;
   const Id actor;
-  const Activity& type;
+  const TypeIdentity& type;
   bool is_withdrawn = false;  // news of that may come from a third shard, and so come first
 };
 
-void add_name(std::string_view name, Id actor, const Activity& type) {
+void add_name(std::string_view name, Id actor, const TypeIdentity& type) {
   NameRegistry& names = name_registry("register_name()");
   if (actor.port() - here->first_port >= here->shard_count) {
     throw Misuse(fmt::format("the name \"{}\" needs an actor of this runtime", name));
@@ -50,7 +60,7 @@ void add_name(std::string_view name, Id actor, const Activity& type) {
     const Registration& holder = *entry->second;
     if (holder.actor != actor) {
       throw NameTaken(fmt::format("the name \"{}\" belongs to {}", name,
-                                  describe_actor(holder.type.actor, holder.actor)));
+                                  describe_actor(holder.type.name, holder.actor)));
     }
     if (!is_new) return;
   }
@@ -60,14 +70,14 @@ void add_name(std::string_view name, Id actor, const Activity& type) {
   actor.port() == here->port ? attach() : post_call(actor, attach);
 }
 
-Id find_name(std::string_view name, const Activity& type) {
+Id find_name(std::string_view name, const TypeIdentity& type) {
   NameRegistry& names = name_registry("lookup()");
   const std::shared_lock lock{names.mutex};
   const auto found = names.by_name.find(name);
   if (found == names.by_name.end()) return {};
-  if (&found->second->type != &type) {
+  if (!is_same_type(found->second->type, type)) {
     throw Misuse(fmt::format("the name \"{}\" belongs to a {}, not to a {}", name,
-                             found->second->type.actor, type.actor));
+                             found->second->type.name, type.name));
   }
   return found->second->actor;
 }

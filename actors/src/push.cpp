@@ -21,7 +21,7 @@ bool PushWait::await_ready() {
   return !company.push_pace.ends_burst() && !must_wait(company.running, receiver_);
 }
 
-void PushWait::await_suspend(std::coroutine_handle<> coroutine) {
+void PushWait::await_suspend(Suspending coroutine) {
   suspend(coroutine);
   Company& company = this_company();
   sender_ = company.running;

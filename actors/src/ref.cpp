@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <memory>
-
 #include "company.hpp"
 
 namespace troupe::detail {
@@ -22,48 +20,6 @@ void mark_killed(Cell& cell) {
   doom(cell, std::make_exception_ptr(Killed(fmt::format("{} was killed", name))));
 }
 
-enum class Milestone : std::uint8_t { start, end };
-
-// Answers its promise even if the actor's shard has gone, since then the actor has too.
-class MilestoneWatcher final : public Watcher {
- public:
-  MilestoneWatcher(Promise<void> promise, Milestone milestone)
-      : promise_(std::move(promise)), milestone_(milestone) {}
-  ~MilestoneWatcher() {
-    if (milestone_ == Milestone::end) promise_.set_value({});
-  }
-
- private:
-  void on_started() noexcept override {
-    if (milestone_ == Milestone::end) return;
-    promise_.set_value({});
-    delete this;
-  }
-
-  void on_ended(Id /*actor*/, const std::exception_ptr& error) noexcept override {
-    if (milestone_ == Milestone::start && error) promise_.set_error(error);
-    delete this;
-  }
-
-  Promise<void> promise_;
-  Milestone milestone_;
-};
-
-Future<> await_milestone(Id actor, const Activity& activity, Milestone milestone) {
-  shard_context(milestone == Milestone::start ? "started()" : "stopped()");
-  Promise<void> promise;
-  Future<> future = promise.make_future(activity, forever);
-  auto watcher = std::make_unique<MilestoneWatcher>(std::move(promise), milestone);
-  if (actor.port() == here->port) {
-    add_watcher(actor, *watcher.release());
-  } else {
-    post_call(actor, [actor, kept = std::move(watcher)]() mutable {
-      add_watcher(actor, *kept.release());
-    });
-  }
-  return future;
-}
-
 }  // namespace
 
 void stop_actor(Id actor) { post_step<StopRequest>(actor); }
@@ -71,6 +27,7 @@ void stop_actor(Id actor) { post_step<StopRequest>(actor); }
 bool is_stop_request(const Record& record) { return record.type == &step_type<StopRequest>; }
 
 void kill_actor(Id actor) {
+  require_one_actor(actor, "kill()");
   // On its own shard it takes no further step from now on, but cannot be destroyed inside this one.
   if (actor && actor.port() == here->port) {
     if (Cell* cell = find_actor(actor)) mark_killed(*cell);
@@ -83,12 +40,12 @@ void kill_actor(Id actor) {
   });
 }
 
-Future<> await_start(Id actor, const Activity& activity) {
-  return await_milestone(actor, activity, Milestone::start);
-}
-
-Future<> await_end(Id actor, const Activity& activity) {
-  return await_milestone(actor, activity, Milestone::end);
+void require_one_actor(Id id, const char* call) {
+  if (!is_alias(id)) return;
+  throw Misuse(fmt::format(
+      "{} needs one actor, but this Recipient stands for a key; co_await resolve() on the key, "
+      "and use the Ref that it gives",
+      call));
 }
 
 void require_no_self_ask(const Activity& activity) {
@@ -107,6 +64,7 @@ std::exception_ptr reply_dropped(const Activity& activity) noexcept {
 
 std::string describe_actor(std::string_view type, Id actor) {
   if (!actor) return fmt::format("{}#none", type);
+  if (is_alias(actor)) return fmt::format("{}#{}.key{}", type, actor.shard(), actor.slot());
   return fmt::format("{}#{}.{}.{}", type, actor.shard(), actor.slot(),
                      ShardGroup::shown_generation(actor));
 }

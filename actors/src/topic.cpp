@@ -102,12 +102,14 @@ std::shared_ptr<TopicState> make_topic() { return std::make_shared<TopicState>()
 
 Future<> subscribe(TopicState& topic, Id subscriber, TopicReader reader) {
   shard_context("subscribe()");
+  require_one_actor(subscriber, "subscribe()");
   return change_roster(subscriber,
                        Application{topic.roster_on(subscriber.port()), subscriber, reader});
 }
 
 Future<> unsubscribe(TopicState& topic, Id subscriber) {
   shard_context("unsubscribe()");
+  require_one_actor(subscriber, "unsubscribe()");
   return change_roster(subscriber, [roster = topic.roster_on(subscriber.port()), subscriber] {
     roster->remove(subscriber);
   });

@@ -31,7 +31,7 @@ class Vigil::Lookout final : public Watcher {
         Vigil* waiting = lookout->vigil;
         if (waiting == nullptr) return;
         waiting->lookout_.reset();
-        waiting->on_target_ended(std::move(kept));
+        lookout->has_seen_start_ ? waiting->on_target_started() : waiting->on_target_ended(std::move(kept));
       });
     }
 
@@ -41,7 +41,7 @@ class Vigil::Lookout final : public Watcher {
     std::shared_ptr<Lookout> lookout_;
   };
 
-  Lookout(Vigil& owner, bool reports_errors) : vigil(&owner), reports_errors_(reports_errors) {}
+  Lookout(Vigil& owner, bool reports_errors, Milestone until) : vigil(&owner), reports_errors_(reports_errors), until_(until) {}
   virtual ~Lookout() = default;
 
   void withdraw() {
@@ -52,6 +52,12 @@ class Vigil::Lookout final : public Watcher {
   Vigil* vigil;
 
  private:
+  void on_started() noexcept override {
+    if (until_ != Milestone::start) return;
+    unlink();
+    has_seen_start_ = true;
+    Errand{std::move(errand_)}.report(nullptr);
+  }
   void on_ended(Id /*actor*/, const std::exception_ptr& error) noexcept override {
     Errand{std::move(errand_)}.report(error);
   }
@@ -60,10 +66,12 @@ class Vigil::Lookout final : public Watcher {
   Errand errand_;
   std::uint32_t home_ = here->port;
   bool reports_errors_;
+  Milestone until_;
+  bool has_seen_start_ = false;
 };
 
-Vigil::Vigil(Id target, bool reports_errors)
-    : target_(target), lookout_(std::make_shared<Lookout>(*this, reports_errors)) {
+Vigil::Vigil(Id target, bool reports_errors, Milestone until)
+    : target_(target), lookout_(std::make_shared<Lookout>(*this, reports_errors, until)) {
   Lookout::Errand errand{lookout_};
   if (target.port() == here->port) {
     errand.begin(target);

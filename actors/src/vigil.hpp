@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <exception>
 #include <memory>
 
@@ -7,7 +8,9 @@
 
 namespace troupe::detail {
 
-/// Waits on this shard for the end of an actor on any shard. Destroying it calls that off.
+enum class Milestone : std::uint8_t { start, end };
+
+/// Waits on this shard for the start or end of an actor on any shard. Destroying it calls that off.
 class Vigil {
  public:
   Vigil(const Vigil&) = delete;
@@ -16,11 +19,13 @@ class Vigil {
 
  protected:
   /// `reports_errors` is as in `Watcher`.
-  Vigil(Id target, bool reports_errors);
+  Vigil(Id target, bool reports_errors, Milestone until = Milestone::end);
   ~Vigil();
 
   /// The loop calls it, after all that the target sent to this shard. It may destroy the vigil.
   virtual void on_target_ended(std::exception_ptr error) noexcept = 0;
+  /// Comes in place of that, to a vigil that waits for the start.
+  virtual void on_target_started() noexcept {}
 
  private:
   class Lookout;

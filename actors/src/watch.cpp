@@ -68,6 +68,7 @@ void Watch::Notice::operator()(Cell& cell) const {
 }  // namespace
 
 void begin_watch(Cell& watcher, Id target, StoppedHandler handler) {
+  require_one_actor(target, "watch()");
   service<Watches>().all.try_emplace({watcher.id(), target}, watcher, target, handler);
 }
 

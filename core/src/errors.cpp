@@ -59,7 +59,7 @@ std::string FutureWait::describe() const {
 }
 
 std::string Strand::describe_wait() const {
-  return waits_.empty() ? "an awaitable that is not Troupe's" : waits_.back().describe();
+  return waits_.empty() ? "its turn" : waits_.back().describe();
 }
 
 }  // namespace detail

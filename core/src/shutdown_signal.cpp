@@ -16,7 +16,7 @@ class ShutdownSignalWait final : public detail::Waiter, private IoObserver {
   virtual ~ShutdownSignalWait() { driver_.close(channel_); }
 
   static bool await_ready() noexcept { return false; }
-  void await_suspend(std::coroutine_handle<> coroutine) {
+  void await_suspend(detail::Suspending coroutine) {
     suspend(coroutine);
     driver_.start_input(channel_);
   }

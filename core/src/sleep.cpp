@@ -28,7 +28,7 @@ YieldWait::~YieldWait() {
   if (ticket_ != nullptr) ticket_->wait = nullptr;
 }
 
-void YieldWait::await_suspend(std::coroutine_handle<> coroutine) {
+void YieldWait::await_suspend(Suspending coroutine) {
   suspend(coroutine);
   post_call(port_id(here->port), Ticket{*this});
 }

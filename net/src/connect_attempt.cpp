@@ -22,7 +22,7 @@ class ConnectWait final : public Waiter, private IoObserver, private Alarm {
   virtual ~ConnectWait() { driver_.close(channel_); }
 
   static bool await_ready() noexcept { return false; }
-  void await_suspend(std::coroutine_handle<> coroutine) { suspend(coroutine); }
+  void await_suspend(Suspending coroutine) { suspend(coroutine); }
   Handle await_resume() {
     if (!socket_) throw std::system_error(error_);
     return std::move(socket_);

@@ -35,7 +35,8 @@ class Counter : public troupe::Actor<Counter> {
 static_assert(std::is_convertible_v<Recipient<Add, int(Get)>, Recipient<Get>>);
 static_assert(!std::is_convertible_v<Recipient<Add>, Recipient<Add, int(Get)>>);
 static_assert(!std::is_convertible_v<Recipient<Get>, Recipient<int(Get)>>);
-static_assert(std::is_trivially_copyable_v<Recipient<Add>> && sizeof(Recipient<Add>) == 16);
+// An id, a share of the key if it stands for one, and a pointer for each message.
+static_assert(std::is_nothrow_copy_constructible_v<Recipient<Add>> && sizeof(Recipient<Add>) == 32);
 
 TEST(Recipient, SendsPushesAndAsksInOrder) {
   const aids::CapturedLog log;

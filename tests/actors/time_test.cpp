@@ -1,7 +1,9 @@
 #include <array>
 #include <functional>
+#include <map>
 #include <memory>
 #include <thread>
+#include <variant>
 
 #include "runtime_aids.hpp"
 
@@ -167,11 +169,73 @@ TEST(Timeouts, NestAndTheEarliestWins) {
   });
 }
 
-TEST(Timeouts, DirectlyAroundAnAskReplaceItsLimit) {
-  troupe::run([]() -> Task<> {
-    const Script slow = [](Sleeper&) -> Task<> { co_await troupe::sleep(5ms); };
-    EXPECT_NO_THROW(co_await troupe::timeout_after(1h, troupe::spawn<Sleeper>().ask(slow, 1ns)));
+/// It claims to be copyable, but copying it does not compile.
+struct Marks {
+  std::string label;
+  std::optional<std::vector<std::unique_ptr<int>>> marks;
+};
+
+class HiddenMarks {
+ public:
+  explicit HiddenMarks(int mark) { marks_[0] = std::make_unique<int>(mark); }
+  [[nodiscard]] int mark() const { return *marks_.at(0); }
+
+ private:
+  std::map<int, std::unique_ptr<int>> marks_;
+};
+
+struct Shown {
+  HiddenMarks inner;
+};
+
+struct Tree {
+  std::string name;
+  std::vector<Tree> branches;
+  std::map<std::string, std::variant<int, std::string>> notes;
+};
+
+/// Sets one timer, and sets it going again when it has fired, if that is possible.
+template <class M>
+struct Repeater : troupe::Actor<Repeater<M>> {
+  explicit Repeater(aids::Journal into) : journal(std::move(into)) {}
+  void on(std::unique_ptr<M> message) { timer = this->after(0s, std::move(*message)); }
+  void on(Marks marks) { note(*marks.marks->at(0)); }
+  void on(HiddenMarks marks) { note(marks.mark()); }
+  void on(const Shown& shown) { note(shown.inner.mark()); }
+  void on(Tree tree) { note(std::ssize(tree.branches)); }
+
+  void note(std::int64_t mark) {
+    journal.add(std::to_string(mark));
+    try {
+      journal.entries().size() == 1 ? timer.reset() : this->stop();
+    } catch (const troupe::Misuse& refusal) {
+      journal.add(refusal.what());
+      this->stop();
+    }
+  }
+
+  aids::Journal journal;
+  Timer timer;
+};
+
+template <class M>
+std::vector<std::string> repeats_of(M message) {
+  const aids::Journal journal;
+  troupe::run({.shards = 1}, [&]() -> Task<> {
+    const auto repeater = troupe::spawn<Repeater<M>>(journal);
+    repeater.send(std::make_unique<M>(std::move(message)));
+    co_await troupe::timeout_after(aids::patience, repeater.stopped());
   });
+  return journal.entries();
+}
+
+TEST(ActorTimers, TakeEveryMessageThatSendTakesAndRepeatThoseThatCanBeKept) {
+  Marks marks;
+  marks.marks.emplace().push_back(std::make_unique<int>(1));
+  EXPECT_THAT(repeats_of(std::move(marks)), ElementsAre("1", HasSubstr("set a new timer")));
+  EXPECT_THAT(repeats_of(HiddenMarks{2}), ElementsAre("2", HasSubstr("set a new timer")));
+  EXPECT_THAT(repeats_of(Shown{HiddenMarks{3}}), ElementsAre("3", "3"));
+  EXPECT_THAT(repeats_of(Tree{"oak", std::vector<Tree>(4)}), ElementsAre("4", "4"));
 }
 
 class Spinner : public troupe::Actor<Spinner> {

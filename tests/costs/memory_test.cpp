@@ -37,6 +37,49 @@ Task<> bit_of_everything(Ref<Worker> worker) {
   co_await troupe::blocking([] {});
 }
 
+struct NeverStarts : troupe::Actor<NeverStarts> {
+  static Task<> on(troupe::Started) { co_await troupe::sleep(1h); }
+};
+
+TEST(Memory, IsNotKeptForCancelledWaitsForAStartOrAnEnd) {
+  for (const unsigned shard : {0U, 1U}) {
+    troupe::run({.shards = 2}, [&]() -> Task<> {
+      const auto worker = troupe::spawn_on<Worker>(shard);
+      const auto late = troupe::spawn_on<NeverStarts>(shard);
+      const auto give_up_often = [&]() -> Task<> {
+        for (int round = 0; round < 10'000; ++round) {
+          co_await troupe::when_any(worker.ask(Ping{}, aids::patience), worker.stopped(), late.started());
+        }
+      };
+      co_await give_up_often();
+      const auto before = costs::live_bytes();
+      co_await give_up_often();
+      EXPECT_LT(costs::live_bytes() - before, 10'000 * 16) << "16 bytes a round is less than any wait takes";
+    });
+  }
+}
+
+struct Mayfly : troupe::Actor<Mayfly> {
+  explicit Mayfly(int /*key*/) {}
+  Task<int> on(int number) {
+    co_await troupe::yield();
+    stop();
+    co_return number;
+  }
+};
+
+TEST(Allocations, GrowWithTheBacklogOfAKeyWhoseActorEndsAfterEachMessage) {
+  constexpr int backlog = 20'000;
+  troupe::run({.shards = 1}, []() -> Task<> {
+    const troupe::Keyed<Mayfly, int> mayflies;
+    const auto before = costs::allocations();
+    std::vector<troupe::Future<int>> answers;
+    for (int number = 0; number < backlog; ++number) answers.push_back(mayflies[0].ask(number, aids::patience));
+    for (int number = 0; number < backlog; ++number) EXPECT_EQ(co_await answers[number], number);
+    EXPECT_LT(costs::allocations() - before, 20 * backlog);
+  });
+}
+
 TEST(Allocations, ThereAreNoneInSteadyState) {
   for (const unsigned shard : {0U, 1U}) {
     troupe::run({.shards = 2, .pool_threads = 1}, [&]() -> Task<> {

@@ -20,7 +20,7 @@ constinit Context no_shard;
 
 }  // namespace
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local Context* here = &no_shard;
+constinit thread_local Context* here = &no_shard;
 
 Entered::Entered(Context* context) : former_(here) {
   here = context != nullptr ? context : &no_shard;

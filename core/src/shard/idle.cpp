@@ -26,6 +26,7 @@ constexpr std::size_t batch_after_sleep = 4;
 
 void Shard::run(bool may_spin) {
   const Entered entered{&context_};
+  context_.stack_top = __builtin_frame_address(0);
   while (phase() != Phase::done) {
     turn(may_spin ? turn_length : shared_core_turn_length);
     if (has_work()) continue;

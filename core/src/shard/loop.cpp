@@ -20,6 +20,7 @@ constexpr std::size_t max_alarms_per_turn = 256;
 
 bool Shard::step(std::size_t batch) {
   const Entered entered{&context_};
+  context_.stack_top = __builtin_frame_address(0);
   batch_ = batch;
   next_poll_ = next_port_visit_ = next_pool_visit_ = next_forced_flush_ = alarms_.read_clock();
   gather();

@@ -37,6 +37,7 @@ std::size_t Router::run_records(std::byte*& reader, const Block& block, std::siz
   RecordObserver* observer = observer_;
   std::byte* next = reader;
   std::size_t count = 0;
+  context.running_block = &block;
   for (; count < limit && next != block.end && next != own_lane.cursor; ++count) {
     Record& record = record_at(next);
     if (observer != nullptr) [[unlikely]] {
@@ -46,6 +47,7 @@ std::size_t Router::run_records(std::byte*& reader, const Block& block, std::siz
     next = record.type->run(record, resident);
   }
   context.activity.store(nullptr, std::memory_order_relaxed);
+  context.running_block = nullptr;
   reader = next;
   return count;
 }

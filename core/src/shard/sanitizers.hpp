@@ -18,12 +18,27 @@ extern "C" void AnnotateIgnoreReadsEnd(const char* file, int line);
 #define TROUPE_ANNOTATE(call) static_cast<void>(0)
 #endif
 
+#if defined(__SANITIZE_ADDRESS__) || TROUPE_HAS_FEATURE(address_sanitizer)
+#include <sanitizer/asan_interface.h>
+
 namespace troupe::detail {
 
-#if defined(__SANITIZE_ADDRESS__) || TROUPE_HAS_FEATURE(address_sanitizer)
 inline constexpr bool sanitizes_addresses = true;
+
+/// AddressSanitizer moves locals off the stack.
+inline const void* place_on_real_stack(const void* address) {
+  const void* place = __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(),
+                                                   const_cast<void*>(address), nullptr, nullptr);
+  return place != nullptr ? place : address;
+}
+
 #else
+
+namespace troupe::detail {
+
 inline constexpr bool sanitizes_addresses = false;
+inline const void* place_on_real_stack(const void* address) { return address; }
+
 #endif
 
 /// ThreadSanitizer overlooks the plain reads in `call`, but still follows its atomic operations.

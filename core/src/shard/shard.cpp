@@ -76,6 +76,17 @@ void Shard::set_resident(std::unique_ptr<Resident> resident) {
   context_.resident = resident_.get();
 }
 
+bool Shard::is_short_lived(const void* address) const {
+  // Calls that have already returned had their locals beyond the present end of the stack.
+  constexpr std::uintptr_t returned_calls_bytes = 32 * 1024;
+  const auto number = [](const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); };
+  const std::uintptr_t on_stack = number(place_on_real_stack(address));
+  const Block* block = context_.running_block;
+  return (on_stack < number(context_.stack_top) &&
+          on_stack > number(__builtin_frame_address(0)) - returned_calls_bytes) ||
+         (block != nullptr && number(address) - number(block) < sizeof(Block));
+}
+
 void Shard::follow_shutdown() {
   if (std::exchange(has_reported_idle_, false)) group_.shutdown().report_busy(index_);
   if (round_.number == group_.shutdown().round_number()) return;

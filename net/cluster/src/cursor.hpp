@@ -43,7 +43,7 @@ class Cursor {
   Urgency urgency_;
   RawEntries entries_;
   std::unique_ptr<Consumer> consumer_;
-  core::Condition changed_;
+  core::WaitQueue changed_;
 };
 
 }  // namespace troupe::cluster::detail

@@ -65,7 +65,7 @@ class Keeper : public Actor<Keeper> {
   std::shared_ptr<Session> session_;
   std::string last_failure_;
   std::uint64_t failures_ = 0;
-  core::Condition changed_;
+  core::WaitQueue changed_;
   std::set<std::uint64_t> releasing_;
 };
 

@@ -65,7 +65,7 @@ class EventSource : public IoObserver,
 
   Driver* driver_ = nullptr;
   IoChannel* channel_ = nullptr;  ///< null unless it is bound and open
-  Condition changed_;
+  WaitQueue changed_;
 
  private:
   friend EventSourceHub;

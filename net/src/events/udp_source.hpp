@@ -38,7 +38,7 @@ class UdpSource final : public EventQueue<net::Datagram>, private Deferred {
   std::size_t unsent_weight_ = 0;
   std::uint64_t dropped_ = 0;
   bool is_sending_ = false;
-  Condition emptied_;
+  WaitQueue emptied_;
 };
 
 }  // namespace troupe::detail

@@ -147,8 +147,8 @@ class Stream final : public IoObserver, public Deferred, public Link<Stream> {
     std::string reason;
     bool has_lost_output = false;
     Duration idle_timeout = forever;
-    Condition input_changed;
-    Condition output_changed;
+    WaitQueue input_changed;
+    WaitQueue output_changed;
     std::uint64_t sends = 0;  ///< that took something; shows progress
     std::unique_ptr<StreamFilter> filter;
     std::optional<Closing> closing;

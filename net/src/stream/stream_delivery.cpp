@@ -103,7 +103,7 @@ Task<> pull(StreamRef stream, Framing& framing) { return Stream::pull(std::move(
 
 Task<> Stream::pull(StreamRef stream, Framing& framing) {
   while (!stream->try_pulling(framing)) {
-    Condition& changed = stream->extras().input_changed;
+    WaitQueue& changed = stream->extras().input_changed;
     // Shutdown waits for an answer that is due, but not for a peer that has nothing to say.
     if (!stream->is_accepted_ && (stream->expects_answer_ || !stream->inbox_.empty())) {
       co_await changed.wait_for_io("a connection's peer to answer");

@@ -47,19 +47,19 @@ class Actor {
 
   /// `message` arrives once, no sooner than `delay` from now.
   template <class M>
-  Timer after(Delay delay, M message) {
-    return timer_for(std::move(message)).start_after(delay.length());
+  Timer after(Delay delay, M&& message) {
+    return timer_for<!std::is_same_v<M, std::decay_t<M>>>(std::forward<M>(message)).start_after(delay.length());
   }
 
   template <class M>
-  Timer at(Instant instant, M message) {
-    return timer_for(std::move(message)).start_at(instant);
+  Timer at(Instant instant, M&& message) {
+    return timer_for<!std::is_same_v<M, std::decay_t<M>>>(std::forward<M>(message)).start_at(instant);
   }
 
   /// A copy of `message` arrives each `interval`. At most one waits while the actor is busy.
   template <std::copy_constructible M>
   Timer every(Delay interval, M message, Periodic options = {}) {
-    return timer_for(std::move(message)).start_every(interval.length(), options);
+    return timer_for<true>(std::move(message)).start_every(interval.length(), options);
   }
 
   /// `Stopped` arrives once when `other` has ended, or soon if it has already. Watching twice is
@@ -113,9 +113,10 @@ class Actor {
     return *cell_;
   }
 
-  template <class M>
+  template <bool is_copyable, class M>
   detail::TimerState& timer_for(M&& message) {
-    return *new detail::MessageTimer<A, M>(cell("setting a timer"), std::forward<M>(message));
+    detail::check_handover<M>();
+    return *new detail::MessageTimer<A, std::decay_t<M>, is_copyable>(cell("setting a timer"), std::forward<M>(message));
   }
 
   detail::Cell* cell_ = nullptr;

@@ -13,7 +13,13 @@ class TaskHandle;
 namespace detail {
 
 struct TaskLink;
-TaskHandle start_task(Cell& cell, Task<> task);
+/// The frame of the task that the caller of `start` gave, if it gave one.
+struct GivenTask {
+  const TaskFrame* frame = nullptr;
+  const void* address = nullptr;
+};
+
+TaskHandle start_task(Cell& cell, Task<> task, GivenTask given);
 
 // As a parameter, the callable lives in the frame, and so do its captures.
 template <class Make>
@@ -39,7 +45,7 @@ class TaskHandle {
   [[nodiscard]] bool is_running() const;
 
  private:
-  friend TaskHandle detail::start_task(detail::Cell&, Task<>);
+  friend TaskHandle detail::start_task(detail::Cell&, Task<>, detail::GivenTask);
   explicit TaskHandle(detail::TaskLink* link) : link_(link) {}
 
   detail::TaskLink* link_ = nullptr;
@@ -48,15 +54,24 @@ class TaskHandle {
 /// Runs `work` beside the handlers of the running actor, or beside the app. It begins after the
 /// caller's code returns or suspends, and is cancelled when its owner ends. If it throws, its owner
 /// fails. `work` is an awaitable, or a lambda that returns one, which is kept alive meanwhile.
+///
+/// A task's references, pointers and views must outlive the caller. One into the caller's stack or
+/// message throws `Misuse`, and one into a coroutine that ends before the task begins fails the
+/// owner with it.
 template <class Work>
 TaskHandle start(Work work) {
   detail::Cell& owner = detail::running_actor("start()");
+  detail::GivenTask given;
+  if constexpr (requires { detail::TaskAccess::frame(work); }) {
+    given = {detail::TaskAccess::frame(work), detail::TaskAccess::address(work)};
+  }
   if constexpr (std::is_same_v<Work, Task<>>) {
-    return detail::start_task(owner, std::move(work));
+    return detail::start_task(owner, std::move(work), given);
   } else if constexpr (Awaitable<Work>) {
-    return start([kept = std::move(work)]() mutable { return std::move(kept); });
+    auto make = [kept = std::move(work)]() mutable { return std::move(kept); };
+    return detail::start_task(owner, detail::task_made_by(std::move(make)), given);
   } else {
-    return detail::start_task(owner, detail::task_made_by(std::move(work)));
+    return detail::start_task(owner, detail::task_made_by(std::move(work)), given);
   }
 }
 

@@ -30,20 +30,20 @@ class KeyedRef {
   }
 
   template <class M>
-  Push push(M&& message, Delay limit = default_push_limit) const {
+  Push push(M&& message, WaitLimit limit = detail::usual_push_limit) const {
     send(std::forward<M>(message));
-    return {alias(), &detail::activity_of<A, std::decay_t<M>>, limit.length()};
+    return {alias(), &detail::activity_of<A, std::decay_t<M>>, limit};
   }
 
   /// It also fails with `LimitReached`, and with the exception of an actor that could not start.
   template <class M, class Message = std::decay_t<M>, class Receiver = A>
   Future<detail::Answer<Receiver, Message>> ask(M&& message,
-                                                Delay limit = default_ask_limit) const {
+                                                WaitLimit limit = detail::usual_ask_limit) const {
     return request<detail::Ask<A, Message>>(limit, std::forward<M>(message));
   }
 
-  /// The actor that has the key now, started if need be: to watch it, or to get a `Recipient`.
-  Future<Ref<A>> resolve(Delay limit = default_ask_limit) const {
+  /// The actor that has the key now, started if need be: to watch it, or to subscribe it.
+  Future<Ref<A>> resolve(WaitLimit limit = detail::usual_ask_limit) const {
     return request<detail::Resolve<A>>(limit);
   }
 
@@ -54,6 +54,20 @@ class KeyedRef {
   [[nodiscard]] unsigned shard() const { return alias().shard(); }
 
  private:
+  template <class...>
+  friend class Recipient;
+  template <class, class>
+  friend struct detail::InletCalls;
+
+  struct Target;
+
+  [[nodiscard]] detail::Destination destination() const {
+    const auto is_same_key = [](const detail::KeyTarget& one, const detail::KeyTarget& other) -> bool {
+      return static_cast<const Target&>(one).ref.key_ == static_cast<const Target&>(other).ref.key_;
+    };
+    return {alias(), directory().rules->targets.share(hash_, std::make_unique<Target>(*this), is_same_key)};
+  }
+
   [[nodiscard]] detail::Directory& directory() const { return keyspace_->directory_for(hash_); }
   [[nodiscard]] Id alias() const { return keyspace_->alias_for(hash_); }
 
@@ -65,14 +79,14 @@ class KeyedRef {
   }
 
   template <class Step, class... Args>
-  auto request(Delay limit, Args&&... args) const {
+  auto request(WaitLimit limit, Args&&... args) const {
     detail::shard_context("ask()");
     if (detail::is_alias_of_running_actor(alias())) [[unlikely]] {
       const detail::KeyEntry* entry = directory().find(hash_, key_);
       if (entry != nullptr) detail::check_ask(entry->actor(), Step::activity);
     }
     decltype(Step::promise) promise;
-    auto future = promise.make_future(Step::activity, limit.length());
+    auto future = promise.make_future(Step::activity, limit);
     post<Step>(key_, std::forward<Args>(args)..., std::move(promise));
     return future;
   }
@@ -80,6 +94,30 @@ class KeyedRef {
   detail::KeyspaceHandle keyspace_;
   std::uint64_t hash_;
   Key key_;
+};
+
+template <class A, class Key>
+struct KeyedRef<A, Key>::Target final : detail::KeyTarget {
+  explicit Target(const KeyedRef& of) : ref(of) {}
+  void stop() const override { ref.stop(); }
+  KeyedRef ref;
+};
+
+template <class A, class Key, class M>
+struct detail::InletCalls<KeyedRef<A, Key>, M> {
+  using Receiver = A;
+
+  static const KeyedRef<A, Key>& ref_of(const Destination& to) {
+    return static_cast<const typename KeyedRef<A, Key>::Target&>(*to.key).ref;
+  }
+
+  static void send(const Destination& to, M&& message) { ref_of(to).send(std::move(message)); }
+  static constexpr std::nullptr_t deliver = nullptr;
+
+  template <class R, bool is_listed>
+  static Future<R> ask(const Destination& to, M&& message, WaitLimit limit) {
+    return ask_expecting<A, M, R, is_listed>([&] { return ref_of(to).ask(std::move(message), limit); });
+  }
 };
 
 /// One `A(key, args...)` for each key, started by its first message, on the shard that its hash

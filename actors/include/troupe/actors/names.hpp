@@ -9,17 +9,24 @@
 
 namespace troupe {
 
-/// Another actor has the name.
-class NameTaken : public Error {
- public:
-  using Error::Error;
-};
-
 namespace detail {
 
-// The address of an activity tells types apart.
-void add_name(std::string_view name, Id actor, const Activity& type);
-Id find_name(std::string_view name, const Activity& type);
+/// The program and each shared library have their own.
+[[gnu::visibility("hidden")]] inline constexpr char this_binary = 0;
+
+/// Tells types apart with no RTTI: by its address within one binary, and between binaries, where
+/// hidden visibility gives each its own, by the name.
+struct TypeIdentity {
+  std::string_view name;
+  std::string_view signature;  ///< which also shows an anonymous namespace
+  const char* binary;
+};
+
+template <class A>
+inline constexpr TypeIdentity identity_of{type_name<A>, signature_naming<A>(), &this_binary};
+
+void add_name(std::string_view name, Id actor, const TypeIdentity& type);
+Id find_name(std::string_view name, const TypeIdentity& type);
 
 }  // namespace detail
 
@@ -27,7 +34,7 @@ Id find_name(std::string_view name, const Activity& type);
 /// for the same actor does nothing. Names match exactly, and an actor may have several.
 template <class A>
 void register_name(std::string_view name, Ref<A> actor) {
-  detail::add_name(name, actor.id(), detail::activity_of<A, void>);
+  detail::add_name(name, actor.id(), detail::identity_of<A>);
 }
 
 /// Returns whether anyone had the name.
@@ -36,7 +43,7 @@ bool unregister_name(std::string_view name);
 /// An empty ref if nobody has the name. Throws `Misuse` if its actor is not an `A`.
 template <class A>
 Ref<A> lookup(std::string_view name) {
-  return Ref<A>{detail::find_name(name, detail::activity_of<A, void>)};
+  return Ref<A>{detail::find_name(name, detail::identity_of<A>)};
 }
 
 }  // namespace troupe

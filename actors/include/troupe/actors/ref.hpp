@@ -20,6 +20,8 @@ inline constexpr std::chrono::seconds default_ask_limit{5};
 
 namespace detail {
 
+inline constexpr WaitLimit usual_ask_limit = WaitLimit::by_default(default_ask_limit);
+
 void stop_actor(Id actor);
 void kill_actor(Id actor);
 Future<> await_start(Id actor, const Activity& activity);
@@ -63,20 +65,20 @@ class Ref {
 
   /// Sends now; awaiting the result waits while the receiver is overloaded, or throws `Timeout`.
   template <class M>
-  Push push(M&& message, Delay limit = default_push_limit) const {
+  Push push(M&& message, WaitLimit limit = detail::usual_push_limit) const {
     send(std::forward<M>(message));
-    return {id_, &detail::activity_of<A, std::decay_t<M>>, limit.length()};
+    return {id_, &detail::activity_of<A, std::decay_t<M>>, limit};
   }
 
   /// Sends now, and gives a future of the answer, the handler's exception, `ActorGone` or
   /// `Timeout`.
   template <class M, class Message = std::decay_t<M>, class Receiver = A>
   Future<detail::Answer<Receiver, Message>> ask(M&& message,
-                                                Delay limit = default_ask_limit) const {
+                                                WaitLimit limit = detail::usual_ask_limit) const {
     const detail::Activity& activity = detail::activity_of<A, Message>;
     detail::check_ask(id_, activity);
     detail::Promise<detail::Answer<A, Message>> promise;
-    auto future = promise.make_future(activity, limit.length());
+    auto future = promise.make_future(activity, limit);
     if constexpr (detail::check_handover<M>()) {
       detail::post_step<detail::Ask<A, Message>>(id_, std::forward<M>(message), std::move(promise));
     }

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "troupe/actors/actor.hpp"
-#include "troupe/core/owning.hpp"
+#include "troupe/actors/stage/spawn_arg.hpp"
 #include "troupe/core/pooled.hpp"
 
 namespace troupe {
@@ -46,7 +46,7 @@ void destroy_actor(void* object) noexcept {
 
 template <class A, class M>
 constexpr auto lifecycle_handler() -> void (*)(Cell&) {
-  if constexpr (Handles<A, M>) {
+  if constexpr (HandlesOptionally<A, M>) {
     return [](Cell& cell) {
       here->activity.store(&activity_of<A, M>, std::memory_order_relaxed);
       handle<A, M>(cell, M{}, {});
@@ -78,7 +78,7 @@ void build(Cell& cell, Args&&... args) noexcept {
     here->activity.store(&construction_of<A>, std::memory_order_relaxed);
     A* object = nullptr;
     try {
-      object = create_actor<A>(std::forward<Args>(args)...);
+      object = create_actor<A>(constructor_arg(cell, std::forward<Args>(args))...);
     } catch (...) {
       doom(cell, std::current_exception(), &construction_of<A>);
     }
@@ -107,12 +107,6 @@ template <class A, class Build>
     post<Build>(type, id, std::move(build));
   }
 }
-
-/// Text is kept as a `std::string`, except for a literal, which needs no keeping.
-template <class Arg>
-using SpawnArg = std::conditional_t<std::is_array_v<std::remove_reference_t<Arg>> &&
-                                        std::is_const_v<std::remove_reference_t<Arg>>,
-                                    std::decay_t<Arg>, Kept<Arg>>;
 
 }  // namespace detail
 

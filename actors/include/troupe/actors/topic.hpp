@@ -42,6 +42,10 @@ class Topic {
                              {&detail::copy_publication<M>, subscriber.template inlet<M>()});
   }
 
+  /// A subscription is one actor's: `co_await key.resolve()` gives it.
+  template <class A, class Key>
+  Future<> subscribe(const KeyedRef<A, Key>& key) const = delete;
+
   /// What was published before may still be waiting for the subscriber, and then arrives.
   Future<> unsubscribe(const Address auto& subscriber) const {
     return detail::unsubscribe(*state_, subscriber.id());

@@ -12,6 +12,7 @@
 namespace troupe {
 namespace detail {
 
+struct Block;
 class Resident;
 class Shard;
 class Strand;
@@ -42,13 +43,16 @@ struct Context {
   std::uint32_t port = 0;
   std::uint32_t first_port = 0;
   std::uint32_t shard_count = 0;
+  bool reports_frees = false;            ///< see `note_freed`
+  const Block* running_block = nullptr;  ///< holds the record that is being run
+  const void* stack_top = nullptr;       ///< the loop's frames, and all that it calls, lie below
   Spares spare_memory{};
   std::array<Lane, max_shards> lanes{};
   Spares spare_frames{};
 };
 
 /// Never null.
-[[gnu::tls_model("initial-exec")]] extern constinit thread_local Context* here;
+extern constinit thread_local Context* here;
 
 [[noreturn]] void throw_outside_runtime(const char* call);
 

@@ -44,6 +44,18 @@ class Killed : public Error {
   using Error::Error;
 };
 
+/// Another holder has the name, in this runtime or in the cluster.
+class NameTaken : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A wait can never end: its `Condition`, or every copy of its `OneShot`, has been destroyed.
+class Abandoned : public Error {
+ public:
+  using Error::Error;
+};
+
 /// One of the runtime's stated limits was reached.
 class LimitReached : public Error {
  public:

@@ -10,6 +10,7 @@
 #include "troupe/core/pooled.hpp"
 #include "troupe/core/record.hpp"
 #include "troupe/core/result.hpp"
+#include "troupe/core/wait_limit.hpp"
 #include "troupe/core/waiter.hpp"
 
 namespace troupe {
@@ -19,7 +20,7 @@ namespace detail {
 /// it; other threads only let go of it.
 class FutureState : public Pooled {
  public:
-  explicit FutureState(const Activity& about) : activity(&about) {}
+  explicit FutureState(const Activity& about, std::uint8_t owners = 2) : activity(&about), owners_(owners) {}
   virtual ~FutureState() = default;
 
   /// Resumes the waiter, so it is only for code that the loop calls directly.
@@ -41,7 +42,7 @@ class FutureState : public Pooled {
   bool is_ready = false;
 
  private:
-  std::atomic<std::uint8_t> owners_ = 2;
+  std::atomic<std::uint8_t> owners_;
 };
 
 template <class T>
@@ -81,7 +82,7 @@ class FutureWait : public Waiter, private Alarm {
   }
 
   [[nodiscard]] bool await_ready() const noexcept { return state_->is_ready; }
-  void await_suspend(std::coroutine_handle<> coroutine) {
+  void await_suspend(Suspending coroutine) {
     suspend(coroutine);
     state_->waiter = this;
     if (limit_ != forever) arm(*here->alarms, limit_);
@@ -110,15 +111,17 @@ template <class T = void>
 class [[nodiscard]] Future {
  public:
   Future() = default;
-  Future(detail::FutureValue<T>* state, Duration limit) : state_(state), limit_(limit) {}
+  Future(detail::FutureValue<T>* state, WaitLimit limit) : state_(state), limit_(limit) {}
 
   [[nodiscard]] bool is_ready() const { return state_.get() != nullptr && state_->is_ready; }
 
   /// Replaces the limit on the wait, after which awaiting throws `Timeout`.
   Future within(Delay limit) && {
-    limit_ = limit.length();
+    limit_ = limit;
     return std::move(*this);
   }
+  /// What `timeout_after` does to it.
+  Future at_most(Delay timeout) && { return std::move(*this).within(limit_.under(timeout).length()); }
 
   auto operator co_await() { return Wait{*this}; }
 
@@ -126,7 +129,7 @@ class [[nodiscard]] Future {
   class Wait final : public detail::FutureWait {
    public:
     explicit Wait(Future& future)
-        : FutureWait(future.state_.get(), future.limit_), state_(std::move(future.state_)) {}
+        : FutureWait(future.state_.get(), future.limit_.length()), state_(std::move(future.state_)) {}
     ~Wait() { state_->waiter = nullptr; }
 
     T await_resume() {
@@ -141,7 +144,7 @@ class [[nodiscard]] Future {
   };
 
   detail::FutureShare<T> state_;
-  Duration limit_ = forever;
+  WaitLimit limit_ = forever;
 };
 
 namespace detail {
@@ -165,7 +168,7 @@ class Promise {
   }
 
   /// Ties this empty promise to a new future on this shard.
-  Future<T> make_future(const Activity& activity, Duration limit) {
+  Future<T> make_future(const Activity& activity, WaitLimit limit) {
     auto* state = new FutureValue<T>(activity);
     state_ = FutureShare<T>{state};
     home_ = state->home;

@@ -27,9 +27,19 @@ constexpr std::size_t bytes_in_class(std::size_t index) { return (index * 16) + 
   return memory;
 }
 
+void report_freed(const void* memory, std::size_t size) noexcept;
+
+/// For memory that a task which has just been started might refer to.
+[[gnu::always_inline]] inline void note_freed(const void* memory, std::size_t size) noexcept {
+  if (here->reports_frees) [[unlikely]] {
+    report_freed(memory, size);
+  }
+}
+
 /// Returns false if it has no room.
 [[gnu::always_inline]] inline bool keep_spare(Context::Spares& spares, void* memory,
                                               std::size_t size) {
+  note_freed(memory, size);
   const std::size_t index = size_class_of(size);
   if (index >= Context::size_classes || spares[index].room == 0) return false;
   SizeClass& spare = spares[index];
@@ -53,6 +63,8 @@ inline void deallocate(void* memory, std::size_t size) noexcept {
 
 void* new_frame(std::size_t size);
 void delete_frame(void* frame) noexcept;
+/// The size that `new_frame` was given.
+std::size_t frame_capacity(const void* frame) noexcept;
 
 inline void* allocate_frame(std::size_t size) {
   void* spare = take_spare(here->spare_frames, size);

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "troupe/core/context.hpp"
+#include "troupe/core/pooled.hpp"
 
 namespace troupe::detail {
 
@@ -54,7 +55,10 @@ class Box {
  public:
   explicit Box(Payload* payload) : payload_(payload) {}
   Box(Box&& other) noexcept : payload_(std::exchange(other.payload_, nullptr)) {}
-  ~Box() { delete payload_; }
+  ~Box() {
+    if (payload_ != nullptr) note_freed(payload_, sizeof(Payload));
+    delete payload_;
+  }
   Payload& operator*() const { return *payload_; }
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "troupe/core/record.hpp"
@@ -18,6 +19,8 @@ class Resident : public Service {
   /// The running code has added to a bottleneck that is congested.
   virtual void on_congestion(unsigned bottleneck) noexcept = 0;
   virtual void on_relief(unsigned bottleneck) noexcept = 0;
+  /// Called while `Context::reports_frees` is set.
+  virtual void on_freed(std::span<const std::byte> memory) noexcept = 0;
   /// The type name of the actor whose code is running, if any.
   [[nodiscard]] virtual std::string_view running_name() const noexcept = 0;
 };

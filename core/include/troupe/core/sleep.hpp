@@ -16,7 +16,7 @@ class SleepWait final : public Waiter, private Alarm {
   }
 
   static bool await_ready() noexcept { return false; }
-  void await_suspend(std::coroutine_handle<> coroutine) { suspend(coroutine); }
+  void await_suspend(Suspending coroutine) { suspend(coroutine); }
   static void await_resume() noexcept {}
 
  private:
@@ -36,7 +36,7 @@ class YieldWait final : public Waiter {
  public:
   ~YieldWait();
   static bool await_ready() noexcept { return false; }
-  void await_suspend(std::coroutine_handle<> coroutine);
+  void await_suspend(Suspending coroutine);
   static void await_resume() noexcept {}
 
  private:

@@ -6,63 +6,10 @@
 #include <utility>
 
 #include "troupe/core/errors.hpp"
-#include "troupe/core/pooled.hpp"
-#include "troupe/core/result.hpp"
+#include "troupe/core/task_promise.hpp"
 
 namespace troupe {
-
-template <class T = void>
-class Task;
-
 namespace detail {
-
-/// Hears that a task which had suspended is done, and says what runs next. It may destroy the task.
-class Completion {
- public:
-  virtual std::coroutine_handle<> on_done() noexcept = 0;
-
- protected:
-  ~Completion() = default;
-};
-
-template <class T>
-struct PromiseValue {
-  template <class U = T>
-  void return_value(U&& value) {
-    result.value.emplace(std::forward<U>(value));
-  }
-  Result<T> result;
-};
-
-template <>
-struct PromiseValue<void> {
-  static void return_void() noexcept {}
-  Result<void> result;
-};
-
-template <class T>
-struct TaskPromise : PromiseValue<T> {
-  struct Finish : std::suspend_always {
-    static std::coroutine_handle<> await_suspend(std::coroutine_handle<TaskPromise> task) noexcept {
-      Completion* completion = task.promise().completion;
-      return completion != nullptr ? completion->on_done() : std::noop_coroutine();
-    }
-  };
-
-  static void* operator new(std::size_t size) { return allocate_frame(size); }
-  static void operator delete(void* frame, std::size_t size) noexcept {
-    deallocate_frame(frame, size);
-  }
-
-  Task<T> get_return_object() noexcept {
-    return Task<T>{std::coroutine_handle<TaskPromise>::from_promise(*this)};
-  }
-  static std::suspend_always initial_suspend() noexcept { return {}; }
-  static Finish final_suspend() noexcept { return {}; }
-  void unhandled_exception() noexcept { this->result.error = std::current_exception(); }
-
-  Completion* completion = nullptr;
-};
 
 /// For code that runs a task other than by awaiting it.
 struct TaskAccess {
@@ -82,40 +29,70 @@ struct TaskAccess {
     return task.frame_.done();
   }
 
+  /// Null if it is empty.
+  template <class T>
+  static TaskFrame* frame(const Task<T>& task) {
+    return task.frame_ ? &task.frame_.promise() : nullptr;
+  }
+
+  template <class T>
+  static void* address(const Task<T>& task) {
+    return task.frame_.address();
+  }
+
   template <class T>
   static Result<T>& result(Task<T>& task) {
     return task.frame_.promise().result;
   }
 };
 
+template <class T>
+class TaskOwner : public Completion {
+ protected:
+  explicit TaskOwner(Task<T>&& task) noexcept : task_(std::move(task)) {}
+  TaskOwner(TaskOwner&&) noexcept = default;
+  ~TaskOwner() = default;
+
+  TaskFrame* frame() noexcept final { return TaskAccess::frame(task_); }
+  void destroy_task() noexcept final { task_ = {}; }
+
+  Task<T> task_;
+};
+
 /// Owns the task while it runs, so that cancelling destroys the innermost frame first.
 template <class T>
-class TaskAwaiter : protected Completion {
+class TaskAwaiter : protected TaskOwner<T> {
  public:
-  explicit TaskAwaiter(Task<T>&& task) noexcept : task_(std::move(task)) {}
+  explicit TaskAwaiter(Task<T>&& task) noexcept : TaskOwner<T>(std::move(task)) {}
   TaskAwaiter(const TaskAwaiter&) = delete;
   virtual ~TaskAwaiter() = default;
 
   static bool await_ready() noexcept { return false; }
-  bool await_suspend(std::coroutine_handle<> parent) {
-    parent_ = parent;
-    return !TaskAccess::start(task_, this);
+  bool await_suspend(Suspending parent) {
+    parent_ = parent.coroutine;
+    this->outer = parent.frame;
+    if (TaskAccess::start(this->task_, this)) return false;
+    parent.frame->inner = this;
+    return true;
   }
-  T await_resume() { return TaskAccess::result(task_).take(); }
+  T await_resume() { return TaskAccess::result(this->task_).take(); }
 
  protected:
-  Task<T> task_;
+  /// Ends the wait, and gives the coroutine to resume.
+  std::coroutine_handle<> on_done() noexcept final {
+    this->outer->inner = nullptr;
+    return parent_;
+  }
 
  private:
-  std::coroutine_handle<> on_done() noexcept override { return parent_; }
-
   std::coroutine_handle<> parent_;
 };
 
 }  // namespace detail
 
 /// A coroutine that gives a `T`. It starts when awaited, once, and stays on that shard. Destroying
-/// it cancels it: its frames unwind innermost first, and only destructors run.
+/// it cancels it: its frames unwind innermost first, and only destructors run. It can await
+/// Troupe's awaitables alone; `from_callback` waits for anything else.
 template <class T>
 class [[nodiscard("a Task does nothing until it is awaited or started")]] Task {
  public:
@@ -128,7 +105,9 @@ class [[nodiscard("a Task does nothing until it is awaited or started")]] Task {
     return *this;
   }
   ~Task() {
-    if (frame_) frame_.destroy();
+    if (!frame_) return;
+    if (frame_.promise().inner != nullptr) detail::destroy_inner_tasks(frame_.promise());
+    frame_.destroy();
   }
 
   detail::TaskAwaiter<T> operator co_await() noexcept {

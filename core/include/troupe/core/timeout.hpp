@@ -20,10 +20,9 @@ class TimeoutWait final : public TaskAwaiter<T>, private Alarm {
  public:
   TimeoutWait(Task<T>&& task, Duration limit) : TaskAwaiter<T>(std::move(task)), limit_(limit) {}
 
-  bool await_suspend(std::coroutine_handle<> parent) {
+  bool await_suspend(Suspending parent) {
     strand_ = here->strand;
     if (strand_ == nullptr) throw_outside_strand();
-    parent_ = parent;
     arm(*here->alarms, limit_);
     return TaskAwaiter<T>::await_suspend(parent);
   }
@@ -32,16 +31,15 @@ class TimeoutWait final : public TaskAwaiter<T>, private Alarm {
     disarm();
     if (TaskAccess::is_done(this->task_)) return TaskAwaiter<T>::await_resume();
     const std::string waiting_for = strand_->describe_wait();
-    this->task_ = {};
+    this->destroy_task();
     throw_timed_out(limit_, waiting_for);
   }
 
  private:
-  void ring() override { strand_->step(parent_); }
+  void ring() override { strand_->step(this->on_done()); }
 
   Duration limit_;
   Strand* strand_ = nullptr;
-  std::coroutine_handle<> parent_;
 };
 
 template <class T>
@@ -54,24 +52,20 @@ struct [[nodiscard("co_await it")]] Timed {
 /// A future or a push.
 template <class A>
 concept HasOwnLimit = requires(A awaitable, Delay limit) {
-  { std::move(awaitable).within(limit) } -> std::same_as<A>;
+  { std::move(awaitable).at_most(limit) } -> std::same_as<A>;
 };
-
-/// One whose limit a timeout has replaced. A further timeout nests around it.
-template <HasOwnLimit A>
-struct [[nodiscard("co_await it")]] Limited : A {};
 
 }  // namespace detail
 
 /// Awaits `awaitable`, or after `limit` cancels it and throws `Timeout`. Timeouts nest, and the
-/// earliest wins. Directly around a future or a push, `limit` takes the place of its own. Code that
-/// never suspends cannot be interrupted. The awaitable is consumed, as it is by `co_await`.
+/// earliest wins. Directly around an ask or a push that was given no limit, `limit` takes the
+/// place of the default. Code that never suspends cannot be interrupted. The awaitable is consumed, as it is by `co_await`.
 template <class Given, Awaitable A = std::decay_t<Given>>
 auto timeout_after(Delay limit, Given&& awaitable) {
   // NOLINTNEXTLINE(bugprone-move-forwarding-reference): awaiting consumes an lvalue too
   A taken = std::move(awaitable);
   if constexpr (detail::HasOwnLimit<A>) {
-    return detail::Limited<A>{std::move(taken).within(limit)};
+    return std::move(taken).at_most(limit);
   } else {
     return detail::Timed<detail::Awaited<A>>{detail::as_task(std::move(taken)), limit.length()};
   }

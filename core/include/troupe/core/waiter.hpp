@@ -6,6 +6,7 @@
 
 #include "troupe/core/context.hpp"
 #include "troupe/core/service.hpp"
+#include "troupe/core/task_frame.hpp"
 
 namespace troupe::detail {
 
@@ -58,12 +59,12 @@ class Waiter : public Deferred, public Link<Strand> {
   ~Waiter() = default;
 
   /// Call it first in `await_suspend`.
-  void suspend(std::coroutine_handle<> coroutine) {
+  void suspend(Suspending task) {
     strand_ = here->strand;
     if (strand_ == nullptr) [[unlikely]] {
       throw_outside_strand();
     }
-    coroutine_ = coroutine;
+    coroutine_ = task.coroutine;
     strand_->waits_.push_back(*this);
   }
 
@@ -77,17 +78,17 @@ class Waiter : public Deferred, public Link<Strand> {
 };
 
 /// Lets coroutines of one shard wait until told. Destroying it leaves them waiting.
-class Condition {
+class WaitQueue {
  public:
   class Wait final : public Waiter {
    public:
-    Wait(Condition& condition, std::string_view what, bool is_io)
-        : condition_(condition), what_(what), is_io_(is_io) {}
+    Wait(WaitQueue& queue, std::string_view what, bool is_io)
+        : queue_(queue), what_(what), is_io_(is_io) {}
 
     static bool await_ready() noexcept { return false; }
-    void await_suspend(std::coroutine_handle<> coroutine) {
+    void await_suspend(Suspending coroutine) {
       suspend(coroutine);
-      condition_.waiters_.push_back(*this);
+      queue_.waiters_.push_back(*this);
     }
     static void await_resume() noexcept {}
 
@@ -95,7 +96,7 @@ class Condition {
     [[nodiscard]] std::string describe() const override { return std::string{what_}; }
     [[nodiscard]] bool holds_shutdown(Instant) const override { return is_io_; }
 
-    Condition& condition_;
+    WaitQueue& queue_;
     std::string_view what_;
     bool is_io_;
   };

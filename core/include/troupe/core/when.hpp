@@ -30,11 +30,21 @@ class Join {
   explicit Join(std::size_t needed) : needed_(needed) {}
 
   [[nodiscard]] bool await_ready() const noexcept { return needed_ == 0; }
-  void await_suspend(std::coroutine_handle<> waiter) noexcept { waiter_ = waiter; }
+  void await_suspend(Suspending waiter) noexcept {
+    waiter_ = waiter.coroutine;
+    waiting_frame_ = waiter.frame;
+    waiting_frame_->inner = first_branch_;
+  }
   /// The branch that finished last. It rethrows what that threw.
   std::size_t await_resume() {
+    if (waiting_frame_ != nullptr) waiting_frame_->inner = nullptr;
     if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
     return last_;
+  }
+
+  void add(Completion& branch) noexcept {
+    (first_branch_ == nullptr ? first_branch_ : last_branch_->next) = &branch;
+    last_branch_ = &branch;
   }
 
   std::coroutine_handle<> count(std::size_t branch, std::exception_ptr error) noexcept {
@@ -49,37 +59,40 @@ class Join {
   std::size_t last_ = 0;
   std::exception_ptr error_;
   std::coroutine_handle<> waiter_;
+  TaskFrame* waiting_frame_ = nullptr;
+  Completion* first_branch_ = nullptr;
+  Completion* last_branch_ = nullptr;
 };
 
 template <class T>
 using Joined = std::conditional_t<std::is_void_v<T>, std::monostate, T>;
 
 template <class T>
-class Branch final : Completion {
+class Branch final : TaskOwner<T> {
  public:
-  explicit Branch(Task<T> task) : task_(std::move(task)) {}
+  explicit Branch(Task<T> task) : TaskOwner<T>(std::move(task)) {}
 
   /// Does nothing if the outcome is already decided.
   void start(Join& join, std::size_t index) {
     join_ = &join;
     index_ = index;
-    if (!join.await_ready() && TaskAccess::start(task_, this)) on_done();
+    join.add(*this);
+    if (!join.await_ready() && TaskAccess::start(this->task_, this)) on_done();
   }
 
   Joined<T> take() {
     if constexpr (std::is_void_v<T>) {
       return {};
     } else {
-      return TaskAccess::result(task_).take();
+      return TaskAccess::result(this->task_).take();
     }
   }
 
  private:
   std::coroutine_handle<> on_done() noexcept override {
-    return join_->count(index_, std::move(TaskAccess::result(task_).error));
+    return join_->count(index_, std::move(TaskAccess::result(this->task_).error));
   }
 
-  Task<T> task_;
   Join* join_ = nullptr;
   std::size_t index_ = 0;
 };

@@ -28,7 +28,7 @@ struct ProbeTray {
   }
 
   std::deque<Item> items;
-  Condition filled;
+  WaitQueue filled;
 };
 
 template <class M>

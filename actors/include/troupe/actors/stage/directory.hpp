@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "troupe/actors/stage/extras.hpp"
+#include "troupe/actors/stage/key_targets.hpp"
 
 namespace troupe {
 
@@ -78,14 +79,14 @@ class KeyEntry : public Pooled, Watcher, Deferred, Alarm {
   [[nodiscard]] bool reports_errors() const override { return false; }
   void ring() override;
   void start_actor();
-  void issue_ticket(Letter& letter);
+  void hand_over_backlog();
   void fail_letters(const std::exception_ptr& error);
   void refuse_key();
   void revive_or_leave();
 
   Directory* directory_ = nullptr;
-  List<Letter> ticketed_;
-  List<Letter> unticketed_;  // they wait for a fresh actor
+  List<Letter> letters_;
+  std::uint32_t letter_count_ = 0;
   bool has_opened_a_letter_ = false;
   bool is_starting_ = false;
   // Last, beside the key, since each message needs these.
@@ -106,6 +107,7 @@ struct KeyRules {
   std::unique_ptr<KeyedFactory> factory;
   KeyedOptions options;
   std::atomic<std::size_t> key_count = 0;
+  KeyTargets targets;
 };
 
 /// One shard's entries, in a chained hash table. It keeps itself alive while it has any.

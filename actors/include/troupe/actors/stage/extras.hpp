@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <forward_list>
 #include <memory>
 
 #include "troupe/actors/stage/coroutine.hpp"
@@ -59,6 +60,9 @@ struct Extras : Pooled {
   std::unique_ptr<Supervision> supervision;
   std::exception_ptr error;  ///< why it is doomed
   Id alias;                  ///< what senders know it by if they have only its key
+  std::forward_list<std::shared_ptr<const void>> kept_arguments;
+  /// Messages that wait outside the mailbox, for which its first ticket stands as well.
+  std::uint32_t behind_ticket = 0;
   bool was_killed = false;
 };
 
@@ -66,6 +70,11 @@ struct Extras : Pooled {
 inline Id alias_id(std::uint32_t port, std::uint32_t slot = 0) {
   return Id{port, slot % CellIndex::max_slots, (1U << Id::generation_bits) - 1};
 }
+
+inline bool is_alias(Id id) { return id == alias_id(id.port(), id.slot()); }
+
+/// Throws `Misuse`, naming `call`, if `id` is that of a `Recipient` made from a key.
+void require_one_actor(Id id, const char* call);
 
 /// Never slot 0, which is for topics: nothing may make their publishers wait.
 inline Id alias_of_key(std::uint32_t port, std::uint64_t hash) {
@@ -78,7 +87,9 @@ inline Extras& extras_of(Cell& cell) {
 }
 
 inline std::size_t waiting_messages(const Cell& cell) {
-  return cell.extras != nullptr ? cell.extras->mailbox.size() + cell.extras->stash.size() : 0;
+  const Extras* extras = cell.extras;
+  if (extras == nullptr) return 0;
+  return std::size_t{extras->mailbox.size()} + extras->stash.size() + extras->behind_ticket;
 }
 
 /// Call it after the mailbox or the stash has grown or shrunk, to apply their limits.

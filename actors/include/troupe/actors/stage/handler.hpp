@@ -55,6 +55,26 @@ template <class A, class M>
 concept Handles =
     HandlesByReturning<A, M> || TakesReply<A, M> || TakesReply<A, const M&> || TakesReply<A, M&&>;
 
+template <class M, class Param>
+struct RefuseParameter {
+  static_assert(!std::is_same_v<M, std::remove_cv_t<Param>>,
+                "this actor has an on() for this message that would never run: make it public, and "
+                "have it take the message by value or by const reference");
+};
+
+/// The compiler tries to convert it to the parameter of every `on`, public or not.
+template <class M>
+struct ParameterProbe {
+  template <class Param, std::size_t = sizeof(RefuseParameter<M, Param>), class = std::enable_if_t<!sizeof(Param*)>>
+  operator Param&() const;
+};
+
+/// As `Handles`, for a message that an actor need not handle. A handler that cannot be called does
+/// not compile, since nothing else would tell.
+template <class A, class M>
+concept HandlesOptionally = Handles<A, M> || (Resolves<A, ParameterProbe<M>> && false) ||
+                            (Resolves<A, ParameterProbe<M>, Reply<>> && false);
+
 template <class T>
 struct TaskTraits : std::false_type {
   using Value = std::remove_cvref_t<T>;
@@ -170,6 +190,20 @@ template <class A, class M>
     static_cast<void>(static_cast<Callee<A, M>*>(cell.object)->on(std::forward<M>(message)));
   } else {
     handle<A, M>(cell, std::forward<M>(message), {});
+  }
+}
+
+/// Whether the handler only looks at the message, and is done with it when it returns.
+template <class A, class M>
+concept ReadsInPlace = Declares<A, Returned<A, M>, const M&> && !TaskTraits<Returned<A, M>>::value;
+
+/// As `handle`, leaving `message` as it is: a handler that needs its own gets a copy.
+template <class A, class M>
+void handle_shared(Cell& cell, const M& message) {
+  if constexpr (ReadsInPlace<A, M>) {
+    static_cast<void>(static_cast<Callee<A, const M&>*>(cell.object)->on(message));
+  } else {
+    handle<A, M>(cell, M(message));
   }
 }
 

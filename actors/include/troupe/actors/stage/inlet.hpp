@@ -2,6 +2,8 @@
 
 // How one type of message gets to an actor whose own type has been forgotten.
 
+#include <cstdint>
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -9,20 +11,35 @@
 
 namespace troupe::detail {
 
+/// One key of a `Keyed`. All recipients of that key share it.
+class KeyTarget {
+ public:
+  virtual ~KeyTarget() = default;
+  virtual void stop() const = 0;
+
+  std::uint64_t serial = 0;  ///< orders the keys that have one alias
+};
+
+/// An actor, or a key and its alias.
+struct Destination {
+  Id id;
+  std::shared_ptr<const KeyTarget> key;
+};
+
 template <class M>
 struct Inlet {
   using Message = M;
 
   const Activity* activity;
-  void (*send)(Id, M&&);
-  /// As `deliver_step` is to `post_step`.
+  void (*send)(const Destination&, M&&);
+  /// As `deliver_step` is to `post_step`. A key has none.
   void (*deliver)(Id, M&&);
-  Future<> (*ask)(Id, M&&, Duration limit);
+  Future<> (*ask)(const Destination&, M&&, WaitLimit limit);
 };
 
 template <class R, class M>
 struct Inlet<R(M)> : Inlet<std::remove_cvref_t<M>> {
-  Future<R> (*ask)(Id, std::remove_cvref_t<M>&&, Duration limit);
+  Future<R> (*ask)(const Destination&, std::remove_cvref_t<M>&&, WaitLimit limit);
 };
 
 template <class Signature>
@@ -41,42 +58,56 @@ struct Nobody;
 
 [[noreturn]] void throw_answer_not_listed(const Activity& activity);
 
+/// Runs `ask`, if `R` is what `A` answers `M` with.
+template <class A, class M, class R, bool is_listed, class Call>
+Future<R> ask_expecting(Call ask) {
+  if constexpr (std::is_same_v<R, Answer<A, M>>) {
+    return ask();
+  } else {
+    static_assert(!is_listed || !Handles<A, M>,
+                  "this actor's answer is not of the type that the Recipient lists");
+    throw_answer_not_listed(activity_of<A, M>);
+  }
+}
+
 template <class A, class M>
 struct InletCalls {
-  static void send(Id actor, M&& message) { post_step<Tell<A, M>>(actor, std::move(message)); }
+  using Receiver = A;
+
+  static void send(const Destination& to, M&& message) {
+    post_step<Tell<A, M>>(to.id, std::move(message));
+  }
   static void deliver(Id actor, M&& message) {
     deliver_step<Tell<A, M>>(actor, std::move(message));
   }
 
   template <class R, bool is_listed>
-  static Future<R> ask(Id actor, M&& message, Duration limit) {
-    if constexpr (std::is_same_v<R, Answer<A, M>>) {
-      Promise<R> promise;
-      Future<R> future = promise.make_future(activity_of<A, M>, limit);
-      post_step<Ask<A, M>>(actor, std::move(message), std::move(promise));
+  static Future<R> ask(const Destination& to, M&& message, WaitLimit limit) {
+    return ask_expecting<A, M, R, is_listed>([&] {
+      Promise<Answer<A, M>> promise;
+      auto future = promise.make_future(activity_of<A, M>, limit);
+      post_step<Ask<A, M>>(to.id, std::move(message), std::move(promise));
       return future;
-    } else {
-      static_assert(!is_listed || !Handles<A, M>,
-                    "this actor's answer is not of the type that the Recipient lists");
-      throw_answer_not_listed(activity_of<A, M>);
-    }
+    });
   }
 };
 
 template <class M>
 struct InletCalls<Nobody, M> {
-  static void send(Id, M&&) { report_dead_letter(activity_of<Nobody, M>); }
-  static constexpr auto deliver = &send;
+  using Receiver = Nobody;
+
+  static void send(const Destination&, M&&) { report_dead_letter(activity_of<Nobody, M>); }
+  static void deliver(Id, M&& message) { send({}, std::move(message)); }
 
   template <class R, bool>
-  static Future<R> ask(Id actor, M&& message, Duration limit) {
-    send(actor, std::move(message));
+  static Future<R> ask(const Destination& to, M&& message, WaitLimit limit) {
+    send(to, std::move(message));
     return Promise<R>{}.make_future(activity_of<Nobody, M>, limit);
   }
 };
 
 template <class A, class M, class Calls = InletCalls<A, M>>
-inline constexpr Inlet<M> plain_inlet_of{&activity_of<A, M>, Calls::send, Calls::deliver,
+inline constexpr Inlet<M> plain_inlet_of{&activity_of<typename Calls::Receiver, M>, Calls::send, Calls::deliver,
                                          &Calls::template ask<void, false>};
 
 template <class A, class M>

@@ -21,6 +21,17 @@ std::uint64_t spread_hash(const Key& key) {
   return hash ^ (hash >> 32);
 }
 
+struct NamesCanRetire {
+  int can_retire;
+};
+template <class A>
+struct AlsoNamesCanRetire : A, NamesCanRetire {};
+
+/// Public or not: the name is ambiguous in a class that has it from two bases.
+template <class A>
+concept HasMemberCanRetire = requires(A& actor) { actor.can_retire(); } ||
+    (!std::is_final_v<A> && !requires { &AlsoNamesCanRetire<A>::can_retire; });
+
 template <class A, class Key, class Build>
 class KeyedFactoryOf final : public KeyedFactory {
  public:
@@ -35,6 +46,8 @@ class KeyedFactoryOf final : public KeyedFactory {
     if constexpr (requires(const A& actor) { actor.can_retire(); }) {
       return static_cast<const A*>(cell.object)->can_retire();
     } else {
+      static_assert(!HasMemberCanRetire<A>,
+                    "can_retire would never be called: declare it as public `bool can_retire() const`");
       return true;
     }
   }

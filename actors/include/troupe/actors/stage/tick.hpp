@@ -8,6 +8,7 @@
 
 #include "troupe/actors/stage/extras.hpp"
 #include "troupe/actors/stage/handler.hpp"
+#include "troupe/core/copyable.hpp"
 
 namespace troupe::detail {
 
@@ -28,16 +29,23 @@ class ActorTimer : public TimerState, public Pooled {
   bool has_ticket_out_ = false;
 };
 
-template <class A, class M>
+template <class A, class M, bool is_copyable>
+concept Keepable = is_copyable || ReadsInPlace<A, M> || SurelyCopyable<M>;
+
+/// It keeps its message if it can, so that it may fire again. `is_copyable` says that the caller
+/// has shown a copy to compile.
+template <class A, class M, bool is_copyable>
 class MessageTimer final : public ActorTimer {
  public:
-  MessageTimer(Cell& cell, M&& message) : ActorTimer(cell), message_(std::move(message)) {}
+  template <class Given>
+  MessageTimer(Cell& cell, Given&& message)
+      : ActorTimer(cell), message_(std::forward<Given>(message)) {}
 
  private:
   void deliver(Cell& cell) override {
     here->activity.store(&activity_of<A, M>, std::memory_order_relaxed);
-    if constexpr (std::is_copy_constructible_v<M>) {
-      handle<A, M>(cell, M(message_));
+    if constexpr (check_message<A, M>() && Keepable<A, M, is_copyable>) {
+      handle_shared<A, M>(cell, message_);
     } else {
       is_spent_ = true;
       handle<A, M>(cell, std::move(message_));

@@ -39,16 +39,7 @@ struct Glance {
   static constexpr const Activity& activity = activity_of<A, M>;
   static constexpr RecordKind kind = RecordKind::event;
 
-  void operator()(Cell& cell) const {
-    if constexpr (requires {
-                    requires Declares<A, Returned<A, M>, const M&>;
-                    requires !TaskTraits<Returned<A, M>>::value;
-                  }) {
-      static_cast<void>(static_cast<Callee<A, const M&>*>(cell.object)->on(*message));
-    } else {
-      handle<A, M>(cell, M(*message));
-    }
-  }
+  void operator()(Cell& cell) const { handle_shared<A, M>(cell, *message); }
 
   const M* message;
 };

@@ -46,8 +46,12 @@ class Shard {
   void run(bool may_spin);
   /// One turn of one batch, which never blocks. False if it found nothing to do, in which case only
   /// an alarm or something from outside gives it more.
-  bool step(std::size_t batch);
+  [[gnu::noinline]] bool step(std::size_t batch);
   [[nodiscard]] std::optional<Instant> next_alarm() { return alarms_.next_deadline(); }
+
+  /// Whether `address` is gone once the running code returns to the loop: it is on the stack, or in
+  /// the record that is being run.
+  [[nodiscard]] bool is_short_lived(const void* address) const;
 
   [[nodiscard]] Context& context() { return context_; }
   [[nodiscard]] ShardGroup& group() const { return group_; }

@@ -23,11 +23,7 @@ class Unavailable : public Error {
   using Error::Error;
 };
 
-/// Another holder has that name.
-class NameTaken : public Error {
- public:
-  using Error::Error;
-};
+using troupe::NameTaken;
 
 /// A name is empty or too long.
 class BadName : public Error {

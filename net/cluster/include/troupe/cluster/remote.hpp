@@ -53,10 +53,10 @@ class Sender {
   /// Sends now, and gives a future of the answer, `Refused`, `RemoteError`, `ActorGone`,
   /// `NobodyThere`, `Unavailable` or `Timeout`.
   template <Message M>
-  Future<Answer<M>> ask(const M& message, Delay limit = default_ask_limit) const {
+  Future<Answer<M>> ask(const M& message, WaitLimit limit = core::usual_ask_limit) const {
     core::shard_context("ask()");
     auto question = std::make_unique<QuestionFor<Answer<M>>>();
-    auto future = question->promise.make_future(remote_ask<M>, limit.length());
+    auto future = question->promise.make_future(remote_ask<M>, limit);
     route_.send(message_name<M>, wire::Body::of(message), std::move(question));
     return future;
   }

@@ -1,0 +1,81 @@
+#pragma once
+
+// A `std::vector<std::unique_ptr<T>>` claims to be copyable, and so does whatever holds one, yet
+// copying it does not compile. So this looks inside, as far as the language allows.
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+#include "troupe/core/activity.hpp"
+
+namespace troupe::detail {
+
+template <class T, int depth>
+constexpr bool check_copyable();
+
+/// Initialises any field.
+struct AnyField {
+  template <class T>
+  operator T() const&;
+};
+
+/// Initialises a field that can be copied. The deleted twin stops braces from being elided.
+template <int depth>
+struct CopyableField {
+  template <class T>
+    requires(check_copyable<T, depth>())
+  operator T() const&;
+  template <class T>
+    requires(!check_copyable<T, depth>())
+  operator T() const& = delete;
+};
+
+template <class T, class... Fields>
+concept HasExactlyFields = requires { T{Fields{}...}; } && !requires {
+  T{Fields{}..., AnyField{}};
+} && !requires { T{Fields{}..., {}}; };
+
+template <class T, class Field, class... Fields>
+constexpr bool are_fields_copyable() {
+  constexpr std::size_t max_fields = 64;
+  if constexpr (HasExactlyFields<T, Fields...>) {
+    return true;
+  } else if constexpr (sizeof...(Fields) == max_fields) {
+    return false;
+  } else {
+    return are_fields_copyable<T, Field, Fields..., Field>();
+  }
+}
+
+template <class T, int depth>
+inline constexpr bool are_arguments_copyable = true;
+template <template <class...> class Holder, class... Held, int depth>
+inline constexpr bool are_arguments_copyable<Holder<Held...>, depth> =
+    (check_copyable<std::remove_cv_t<Held>, depth>() && ...);
+
+template <class T, int depth>
+constexpr bool check_copyable() {
+  // Only a type that holds its own kind is this deep, and all its parts have been seen by now.
+  constexpr int max_depth = 12;
+  if constexpr (!std::is_class_v<T> || depth == max_depth) {
+    return true;
+  } else if constexpr (!std::is_copy_constructible_v<T>) {
+    return false;
+  } else if constexpr (std::is_nothrow_copy_constructible_v<T>) {
+    return true;
+  } else if constexpr (std::is_aggregate_v<T>) {
+    return are_fields_copyable<T, CopyableField<depth + 1>>();
+  } else if constexpr (type_name<T>.starts_with("std::")) {
+    return are_arguments_copyable<T, depth + 1>;
+  } else {
+    return type_name<T>.starts_with("troupe::");
+  }
+}
+
+/// Whether copying a `T` is known to compile. A class of the program's own with private members is
+/// not, unless its copy cannot throw.
+template <class T>
+concept SurelyCopyable = check_copyable<T, 0>();
+
+}  // namespace troupe::detail
