@@ -37,6 +37,9 @@ struct Company final : Stage {
     overload.on_congestion(running, bottleneck);
   }
   void on_relief(unsigned bottleneck) noexcept override { overload.on_relief(bottleneck); }
+  void on_forked() noexcept override {
+    if (running != nullptr) running->close();  // so that it is settled, which checks
+  }
   void on_freed(std::span<const std::byte> memory) noexcept override { borrowed.on_freed(memory); }
   [[nodiscard]] std::string_view running_name() const noexcept override;
 

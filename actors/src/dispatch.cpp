@@ -4,6 +4,7 @@
 
 #include "company.hpp"
 #include "troupe/core/log.hpp"
+#include "troupe/core/shard/host_process.hpp"
 
 namespace troupe::detail {
 namespace {
@@ -100,6 +101,7 @@ void weigh_mailbox(Cell& cell) noexcept {
 }
 
 void settle(Cell& cell) noexcept {
+  require_own_process(*here);
   if (cell.state == CellState::vacant || cell.state == CellState::building) return;
   if (cell.is_doomed) {
     fail(cell);

@@ -19,9 +19,10 @@ struct KeyTargets::Table {
 
 KeyTargets::KeyTargets() : table_(std::make_shared<Table>()) {}
 
-std::shared_ptr<const KeyTarget> KeyTargets::share(
-    std::uint64_t hash, std::unique_ptr<KeyTarget> fresh,
-    bool (*is_equal)(const KeyTarget&, const KeyTarget&)) {
+std::shared_ptr<const KeyTarget> KeyTargets::share(std::uint64_t hash,
+                                                   std::unique_ptr<KeyTarget> fresh,
+                                                   bool (*is_equal)(const KeyTarget&,
+                                                                    const KeyTarget&)) {
   const std::lock_guard lock{table_->mutex};
   for (auto [found, end] = table_->by_hash.equal_range(hash); found != end; ++found) {
     if (!is_equal(*found->second.target, *fresh)) continue;

@@ -43,7 +43,8 @@ Future<> await_milestone(Id actor, const Activity& activity, Milestone milestone
   const char* call = milestone == Milestone::start ? "started()" : "stopped()";
   shard_context(call);
   require_one_actor(actor, call);
-  return {::new (allocate(sizeof(MilestoneState))) MilestoneState(actor, activity, milestone), forever};
+  return {::new (allocate(sizeof(MilestoneState))) MilestoneState(actor, activity, milestone),
+          forever};
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 #include "troupe/actors/stage/system.hpp"
 #include "troupe/core/log.hpp"
 #include "troupe/core/platform.hpp"
+#include "troupe/core/shard/host_process.hpp"
 #include "troupe/core/shard/watchdog.hpp"
 
 namespace troupe {
@@ -22,7 +23,7 @@ namespace {
 constexpr std::chrono::seconds teardown_grace{1};
 
 void require_no_shard(const char* call) {
-  if (detail::here->shard == nullptr) return;
+  if (detail::here->shard_count == 0) return;
   throw Misuse(fmt::format("{} would block a shard; co_await the coroutine instead", call));
 }
 
@@ -40,6 +41,13 @@ class Runtime::Threads : public std::enable_shared_from_this<Threads> {
 
   detail::System& system() { return system_; }
   std::atomic<bool> is_stopping = false;
+
+  bool is_inherited() { return detail::Port::at(system_.group().first_port()).is_inherited(); }
+
+  void require_own(const char* call) {
+    if (!is_inherited()) return;
+    throw Misuse(fmt::format("{} was called in a forked child: {}", call, detail::fork_advice));
+  }
 
   void start() {
     std::unique_lock lock{mutex_};
@@ -84,6 +92,7 @@ class Runtime::Threads : public std::enable_shared_from_this<Threads> {
   void serve(unsigned index) {
     name_this_thread(fmt::format("troupe-shard-{}", index));
     prepare_shard_thread();
+    const detail::RuntimeThread role;
     std::unique_ptr<detail::Shard> shard;
     std::unique_lock lock{mutex_};
     try {
@@ -151,6 +160,12 @@ Runtime::Runtime(const Options& options) {
 }
 
 Runtime::~Runtime() {
+  if (const auto threads = threads_.lock(); !threads || threads->is_inherited()) return;
+  if (detail::is_exiting()) return;
+  if (detail::here->shard_count != 0) {
+    log::warning("a Runtime was destroyed on a shard, which cannot wait for it to shut down");
+    return;
+  }
   try {
     shutdown();
   } catch (const ShutdownTimeout& timeout) {
@@ -166,6 +181,7 @@ void Runtime::run_to_end(Task<> app) {
   {
     const std::shared_ptr<Threads> threads = threads_.lock();
     if (!threads) throw Misuse("this Runtime has shut down; make another");
+    threads->require_own("block_on()");
     threads->system().launch(std::move(app), [&](std::exception_ptr error) {
       const std::lock_guard lock{mutex};
       outcome = std::move(error);
@@ -180,7 +196,9 @@ void Runtime::run_to_end(Task<> app) {
 void Runtime::shutdown() {
   require_no_shard("shutdown()");
   const std::shared_ptr<Threads> threads = threads_.lock();
-  if (!threads || threads->is_stopping.exchange(true)) return;
+  if (!threads) return;
+  threads->require_own("shutdown()");
+  if (threads->is_stopping.exchange(true)) return;
   if (const std::optional<std::string> holders = threads->stop()) {
     const std::chrono::duration<double> limit =
         threads->system().options().shutdown_timeout.length();

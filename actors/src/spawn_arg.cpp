@@ -7,7 +7,8 @@
 
 namespace troupe::detail {
 
-std::shared_ptr<const void> copy_array(const void* first, std::size_t bytes, std::size_t alignment) {
+std::shared_ptr<const void> copy_array(const void* first, std::size_t bytes,
+                                       std::size_t alignment) {
   const std::align_val_t aligned{alignment};
   auto* copy = static_cast<std::byte*>(::operator new(bytes + alignment, aligned));
   std::memcpy(copy, first, bytes);

@@ -69,7 +69,9 @@ void ActorTimer::tick() {
 
 void ActorTimer::throw_not_repeatable(std::string_view message) {
   throw Misuse(
-      fmt::format("this timer has fired and given its {0} away, since that cannot be copied or may not be; set a new timer, or have the handler take a const {0}&", message));
+      fmt::format("this timer has fired and given its {0} away, since that cannot be copied or may "
+                  "not be; set a new timer, or have the handler take a const {0}&",
+                  message));
 }
 
 }  // namespace troupe::detail

@@ -31,7 +31,8 @@ class Vigil::Lookout final : public Watcher {
         Vigil* waiting = lookout->vigil;
         if (waiting == nullptr) return;
         waiting->lookout_.reset();
-        lookout->has_seen_start_ ? waiting->on_target_started() : waiting->on_target_ended(std::move(kept));
+        lookout->has_seen_start_ ? waiting->on_target_started()
+                                 : waiting->on_target_ended(std::move(kept));
       });
     }
 
@@ -41,7 +42,8 @@ class Vigil::Lookout final : public Watcher {
     std::shared_ptr<Lookout> lookout_;
   };
 
-  Lookout(Vigil& owner, bool reports_errors, Milestone until) : vigil(&owner), reports_errors_(reports_errors), until_(until) {}
+  Lookout(Vigil& owner, bool reports_errors, Milestone until)
+      : vigil(&owner), reports_errors_(reports_errors), until_(until) {}
   virtual ~Lookout() = default;
 
   void withdraw() {

@@ -19,7 +19,8 @@ Condition::Condition() : state_(std::make_shared<State>()) {}
 Condition::~Condition() {
   state_->is_destroyed = true;
   if (state_.use_count() == 1 || state_->port == 0) return;
-  detail::post_call(detail::port_id(state_->port), [state = state_] { state->waiters.notify_all(); });
+  detail::post_call(detail::port_id(state_->port),
+                    [state = state_] { state->waiters.notify_all(); });
 }
 
 void Condition::notify() const {

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "drivers.hpp"
+#include "troupe/core/shard/host_process.hpp"
 
 namespace troupe {
 namespace {
@@ -24,6 +25,7 @@ DriverKind driver_from_environment() {
 
 std::unique_ptr<Driver> make_driver(DriverKind kind) {
   if (kind == DriverKind::automatic) kind = driver_from_environment();
+  detail::fill_standard_streams();
   if (auto driver = detail::make_system_driver(kind)) return driver;
   throw std::runtime_error(fmt::format("this system has no {} driver", to_string(kind)));
 }

@@ -4,6 +4,7 @@
 
 #include "troupe/core/context.hpp"
 #include "troupe/core/future.hpp"
+#include "troupe/core/shard/host_process.hpp"
 #include "troupe/core/timeout.hpp"
 #include "troupe/core/waiter.hpp"
 
@@ -23,6 +24,9 @@ std::string describe(const std::exception_ptr& error) {
 namespace detail {
 
 void throw_outside_runtime(const char* call) {
+  if (here->shard != nullptr) {
+    throw Misuse(fmt::format("{} was called in a forked child: {}", call, fork_advice));
+  }
   throw Misuse(fmt::format(
       "{} was called on a thread that is not a shard; call it from an actor, or from a coroutine "
       "given to troupe::run or Runtime::block_on",

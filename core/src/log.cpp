@@ -5,11 +5,12 @@
 #include <array>
 #include <atomic>
 #include <chrono>
-#include <cstdio>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <utility>
 
+#include "troupe/core/shard/host_process.hpp"
 #include "troupe/core/shard/parts.hpp"
 
 namespace troupe::log {
@@ -24,8 +25,14 @@ struct Output {
 
 Output& output() {
   // Never destroyed, since threads may log while the program exits.
-  static Output& instance = *new Output;
-  return instance;
+  static Output* instance = nullptr;
+  [[maybe_unused]] static const bool is_made = [] {
+    instance = new Output;
+    // A thread that the child does not have may hold the lock.
+    detail::call_in_forked_children([] { std::construct_at(&instance->mutex); });
+    return true;
+  }();
+  return *instance;
 }
 
 std::atomic<Level> least_level = Level::info;
@@ -60,7 +67,7 @@ void write_to_standard_error(const Entry& entry) {
                                        fmt::gmtime(std::chrono::system_clock::to_time_t(time)),
                                        millisecond, to_string(entry.level), shard,
                                        entry.actor.empty() ? "" : " ", entry.actor, entry.text);
-  std::fputs(line.c_str(), stderr);
+  detail::write_standard_error(line);
 }
 
 }  // namespace
@@ -82,7 +89,7 @@ bool is_enabled(Level level) { return level >= least_level.load(std::memory_orde
 void write(Level level, fmt::string_view format, fmt::format_args args) noexcept try {
   const std::string text = as_one_line(fmt::vformat(format, args));
   Entry entry{.level = level, .text = text};
-  if (detail::here->resident != nullptr) {
+  if (detail::here->shard_count != 0) {
     entry.shard = this_shard();
     entry.actor = detail::here->resident->running_name();
   }
@@ -93,7 +100,8 @@ void write(Level level, fmt::string_view format, fmt::format_args args) noexcept
     write_to_standard_error(entry);
   }
 } catch (const std::exception& failure) {
-  std::fprintf(stderr, "a log entry was lost: %s\n", failure.what());
+  for (const char* part : {"a log entry was lost: ", failure.what(), "\n"})
+    detail::write_standard_error(part);
 }
 
 }  // namespace troupe::log

@@ -8,6 +8,7 @@
 #include "socket_error.hpp"
 #include "troupe/core/driver.hpp"
 #include "troupe/core/platform.hpp"
+#include "troupe/core/sleep.hpp"
 #include "troupe/core/waiter.hpp"
 
 namespace troupe::detail {
@@ -44,6 +45,24 @@ class ConnectWait final : public Waiter, private IoObserver, private Alarm {
   std::error_code error_ = socket_error_code(std::errc::timed_out);
 };
 
+// A Unix socket whose backlog is full turns a client away, where TCP has it wait. Nothing tells
+// when there is room again.
+Task<Handle> connect_patiently(Endpoint remote, Duration limit) {
+  constexpr std::chrono::milliseconds longest_pause{50};
+  const Instant deadline = saturating_add(now(), limit);
+  for (std::chrono::milliseconds pause{1};; pause = std::min(2 * pause, longest_pause)) {
+    try {
+      co_return co_await ConnectWait{remote, Delay{deadline - now()}.length()};
+    } catch (const std::system_error& failure) {
+      const bool is_full = remote.family == Endpoint::Family::local &&
+                           failure.code() == std::errc::resource_unavailable_try_again;
+      if (!is_full) throw;
+    }
+    if (now() >= deadline) throw std::system_error(socket_error_code(std::errc::timed_out));
+    co_await sleep_until(std::min<Instant>(now() + pause, deadline));
+  }
+}
+
 }  // namespace
 
 Task<Handle> connect_to_first(net::Address address, std::vector<net::Address> candidates,
@@ -57,7 +76,7 @@ Task<Handle> connect_to_first(net::Address address, std::vector<net::Address> ca
     const Duration share = left > 1 ? std::min<Duration>(remaining / 2, longest_try) : remaining;
     --left;
     try {
-      co_return co_await ConnectWait{*candidate.endpoint(), share};
+      co_return co_await connect_patiently(*candidate.endpoint(), share);
     } catch (const std::system_error& failure) {
       error = failure.code();
     }

@@ -11,7 +11,9 @@ std::optional<Address> address_of_stream(const detail::StreamRef& stream, Query 
   if (stream->is_bound()) stream->bind();
   const Handle* socket = stream->socket();
   if (socket == nullptr) return std::nullopt;
-  return (detail::this_driver().*query)(*socket);
+  const std::optional<Endpoint> endpoint = (detail::this_driver().*query)(*socket);
+  if (!endpoint) return std::nullopt;
+  return without_mapping(*endpoint);
 }
 
 Task<std::optional<Bytes>> receive_chunk(detail::StreamRef stream) {

@@ -39,7 +39,8 @@ class ConnectionErrors final : public std::error_category {
 }  // namespace
 
 std::error_code make_error_code(Error error) {
-  static const ConnectionErrors category;
+  // Never destroyed, since a static Runtime shuts down late.
+  static const auto& category = *new ConnectionErrors;
   return {static_cast<int>(error), category};
 }
 

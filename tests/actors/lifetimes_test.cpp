@@ -109,7 +109,9 @@ class Starter : public Actor<Starter> {
   aids::Journal journal_;
   std::string member_ = "member";
   std::unique_ptr<std::string> on_heap_ = std::make_unique<std::string>("on the heap");
-  std::function<Task<>()> member_lambda_ = [this]() -> Task<> { co_return journal_.add("member lambda"); };
+  std::function<Task<>()> member_lambda_ = [this]() -> Task<> {
+    co_return journal_.add("member lambda");
+  };
 };
 
 // By a ref, and by a key, whose first message is kept elsewhere.
@@ -137,8 +139,9 @@ TEST(Starting, RefusesATaskThatRefersToWhatIsGoneBeforeItBegins) {
 TEST(Starting, TakesATaskThatRefersToWhatOutlivesIt) {
   const aids::Journal journal;
   run({.shards = 1}, [&] { return spawn<Starter>(journal).ask(Name{}, aids::patience); });
-  EXPECT_THAT(journal.entries(), ElementsAre("member", "on the heap", "member lambda", "no captures",
-                                             "lambda itself", "outliving local", "outliving lambda"));
+  EXPECT_THAT(journal.entries(),
+              ElementsAre("member", "on the heap", "member lambda", "no captures", "lambda itself",
+                          "outliving local", "outliving lambda"));
 }
 
 }  // namespace lifetimes

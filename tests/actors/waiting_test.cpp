@@ -66,7 +66,9 @@ TEST(Conditions, AreNotPolledAndFailTheirWaitsWhenDestroyed) {
 }
 
 struct Notifier : Actor<Notifier> {
-  static void on(std::shared_ptr<Condition> condition) { EXPECT_THROW(condition->notify(), Misuse); }
+  static void on(std::shared_ptr<Condition> condition) {
+    EXPECT_THROW(condition->notify(), Misuse);
+  }
 };
 
 TEST(Conditions, RefuseOtherShardsAndThreads) {
@@ -85,7 +87,8 @@ TEST(Callbacks, ResumeTheCoroutineOnItsOwnShard) {
       library = std::thread{done, 200, "fine"};
     };
     using Outcome = std::pair<int, std::string>;
-    EXPECT_EQ(co_await from_callback<Outcome>([&](auto done) { fetch(done); }), Outcome(200, "fine"));
+    EXPECT_EQ(co_await from_callback<Outcome>([&](auto done) { fetch(done); }),
+              Outcome(200, "fine"));
     EXPECT_EQ(this_shard(), 0);
   });
   library.join();
@@ -94,7 +97,9 @@ TEST(Callbacks, ResumeTheCoroutineOnItsOwnShard) {
 TEST(Callbacks, MayComeAtOnceOrFailOrBeDropped) {
   run({.shards = 1}, []() -> Task<> {
     co_await from_callback([](auto done) { done(); });
-    EXPECT_EQ(co_await error_from<Refused>(from_callback([](auto done) { done.fail(Refused("no")); })), "no");
+    EXPECT_EQ(
+        co_await error_from<Refused>(from_callback([](auto done) { done.fail(Refused("no")); })),
+        "no");
     EXPECT_THAT(co_await error_from<Abandoned>(from_callback<int>([](auto /*done*/) {})),
                 HasSubstr("without being given a value"));
   });

@@ -48,13 +48,15 @@ TEST(Memory, IsNotKeptForCancelledWaitsForAStartOrAnEnd) {
       const auto late = troupe::spawn_on<NeverStarts>(shard);
       const auto give_up_often = [&]() -> Task<> {
         for (int round = 0; round < 10'000; ++round) {
-          co_await troupe::when_any(worker.ask(Ping{}, aids::patience), worker.stopped(), late.started());
+          co_await troupe::when_any(worker.ask(Ping{}, aids::patience), worker.stopped(),
+                                    late.started());
         }
       };
       co_await give_up_often();
       const auto before = costs::live_bytes();
       co_await give_up_often();
-      EXPECT_LT(costs::live_bytes() - before, 10'000 * 16) << "16 bytes a round is less than any wait takes";
+      EXPECT_LT(costs::live_bytes() - before, 10'000 * 16)
+          << "16 bytes a round is less than any wait takes";
     });
   }
 }
@@ -74,7 +76,8 @@ TEST(Allocations, GrowWithTheBacklogOfAKeyWhoseActorEndsAfterEachMessage) {
     const troupe::Keyed<Mayfly, int> mayflies;
     const auto before = costs::allocations();
     std::vector<troupe::Future<int>> answers;
-    for (int number = 0; number < backlog; ++number) answers.push_back(mayflies[0].ask(number, aids::patience));
+    for (int number = 0; number < backlog; ++number)
+      answers.push_back(mayflies[0].ask(number, aids::patience));
     for (int number = 0; number < backlog; ++number) EXPECT_EQ(co_await answers[number], number);
     EXPECT_LT(costs::allocations() - before, 20 * backlog);
   });

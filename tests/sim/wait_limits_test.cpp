@@ -27,7 +27,8 @@ Task<> check_asks(Target target) {
   EXPECT_EQ(co_await seconds_until_timeout(timeout_after(60s, target.ask(Hang{}, 5s))), 5);
   EXPECT_EQ(co_await seconds_until_timeout(timeout_after(2s, target.ask(Hang{}, 9s))), 2);
   EXPECT_EQ(co_await seconds_until_timeout(timeout_at(now() + 60s, target.ask(Hang{}, 0s))), 0);
-  EXPECT_EQ(co_await seconds_until_timeout(timeout_after(60s, timeout_after(7s, target.ask(Hang{})))), 7);
+  EXPECT_EQ(
+      co_await seconds_until_timeout(timeout_after(60s, timeout_after(7s, target.ask(Hang{})))), 7);
 }
 
 TEST(Timeouts, ReplaceTheDefaultLimitOfAnAskButOnlyShortenAGivenOne) {

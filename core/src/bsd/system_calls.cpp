@@ -23,7 +23,7 @@ int with_socket_flags(int socket) {
     ::fcntl(socket, F_SETFD, FD_CLOEXEC);
     set_nonblocking(socket);
   }
-  return socket;
+  return above_standard_streams(socket);
 }
 
 template <class Transfer>

@@ -15,11 +15,12 @@ static_assert(sizeof(DatagramHeader) == sizeof(mmsghdr) &&
               offsetof(DatagramHeader, length) == offsetof(mmsghdr, msg_len));
 
 int open_socket(int family, int type) {
-  return ::socket(family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  return above_standard_streams(::socket(family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
 }
 
 int accept_socket(int listener) {
-  return ::accept4(listener, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
+  return above_standard_streams(
+      ::accept4(listener, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
 }
 
 int open_pipe_ends(std::array<int, 2>& ends) { return ::pipe2(ends.data(), O_CLOEXEC); }

@@ -14,14 +14,17 @@ namespace troupe::detail {
 struct Child::State {
   /// Blocks until the child has ended. It keeps its number until it is reaped, under the lock.
   void reap() {
-    siginfo_t news{};
-    while (::waitid(P_PID, pid, &news, WEXITED | WNOWAIT) != 0 && errno == EINTR) {
+    while (!end) {
+      siginfo_t news{};
+      ::waitid(P_PID, pid, &news, WEXITED | WNOWAIT);
+      const std::scoped_lock lock{mutex};
+      // On macOS that also returns for a stopped child, and would again until the news is taken.
+      int status = 0;
+      const pid_t found = ::waitpid(pid, &status, WNOHANG | WUNTRACED);
+      if (found < 0) end.emplace();
+      if (found > 0 && WIFEXITED(status)) end = {.code = WEXITSTATUS(status)};
+      if (found > 0 && WIFSIGNALED(status)) end = {.signal = WTERMSIG(status)};
     }
-    const std::scoped_lock lock{mutex};
-    end.emplace();
-    if (news.si_pid != pid) return;
-    (news.si_code == CLD_EXITED ? end->code : end->signal) = news.si_status;
-    ::waitpid(pid, nullptr, WNOHANG);
   }
 
   int send(int number) {

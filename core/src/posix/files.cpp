@@ -27,8 +27,10 @@ auto checked(Call call) {
 
 // Without O_NONBLOCK, opening a named pipe would hold a thread until someone opened its other end.
 Handle open_with(const Path& path, int flags, mode_t permissions = 0666) {
-  const int descriptor = checked(
-      [&] { return ::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, permissions); });
+  const int descriptor = checked([&] {
+    return detail::above_standard_streams(
+        ::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, permissions));
+  });
   return {descriptor, HandleKind::pipe, &detail::close_descriptor};
 }
 

@@ -16,7 +16,8 @@ class LookupErrors final : public std::error_category {
 }  // namespace
 
 std::error_code lookup_error(int code) {
-  static const LookupErrors lookup_errors;
+  // Never destroyed, since a static Runtime shuts down late.
+  static const auto& lookup_errors = *new LookupErrors;
   return code == EAI_SYSTEM ? last_error() : std::error_code{code, lookup_errors};
 }
 

@@ -11,6 +11,7 @@
 #include "posix/signal_pipes.hpp"
 #include "posix/system_calls.hpp"
 #include "sockets/socket_address.hpp"
+#include "troupe/core/shard/host_process.hpp"
 
 namespace troupe::detail {
 namespace {
@@ -81,6 +82,7 @@ Handle PosixDriver::open_datagram(const Endpoint& local) {
 }
 
 Pipe PosixDriver::open_pipe() {
+  fill_standard_streams();
   std::array<int, 2> ends{};
   if (open_pipe_ends(ends) != 0) throw std::system_error(last_error(), "cannot open a pipe");
   return {{ends[0], HandleKind::pipe, close_descriptor},

@@ -1,5 +1,6 @@
 #include "posix/signal_pipes.hpp"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -57,15 +58,42 @@ SignalRoute* route_reading_at(NativeHandle read_end) {
   return nullptr;
 }
 
-void close_signal_route(NativeHandle read_end) noexcept {
-  const std::scoped_lock lock{signal_routes_mutex};
-  SignalRoute& route = *route_reading_at(read_end);
+void remove_signals(SignalRoute& route) {
   const std::uint64_t signals = route.signals.exchange(0);
-  for (int number = 1; number <= max_signal; ++number) {
+  for (int number = 1; number <= max_signal && signals != 0; ++number) {
     if ((signals & signal_bit(number)) != 0 && !is_routed(number)) {
       ::sigaction(number, &former_signal_actions[number], nullptr);
     }
   }
+}
+
+// A child shares the pipes, so its signals would be taken for its parent's. They are blocked until
+// it has the former handlers back.
+sigset_t signals_blocked_before_fork;
+
+void before_fork() {
+  sigset_t all;
+  sigfillset(&all);
+  signal_routes_mutex.lock();
+  ::pthread_sigmask(SIG_BLOCK, &all, &signals_blocked_before_fork);
+}
+
+void after_fork() {
+  const sigset_t former = signals_blocked_before_fork;
+  signal_routes_mutex.unlock();
+  ::pthread_sigmask(SIG_SETMASK, &former, nullptr);
+}
+
+void after_fork_in_child() {
+  for (SignalRoute& route : signal_routes) remove_signals(route);
+  signal_handlers_running = 0;
+  after_fork();
+}
+
+void close_signal_route(NativeHandle read_end) noexcept {
+  const std::scoped_lock lock{signal_routes_mutex};
+  SignalRoute& route = *route_reading_at(read_end);
+  remove_signals(route);
   while (signal_handlers_running != 0) std::this_thread::yield();
   ::close(std::exchange(route.write_end, -1));
   ::close(std::exchange(route.read_end, -1));
@@ -84,6 +112,8 @@ bool add_signal(SignalRoute& route, int number) {
 }  // namespace
 
 Handle route_signals(std::span<const int> numbers, Pipe pipe) {
+  [[maybe_unused]] static const int once =
+      ::pthread_atfork(&before_fork, &after_fork, &after_fork_in_child);
   Handle handle;  // on failure, it is closed after the lock is released
   const std::scoped_lock lock{signal_routes_mutex};
   SignalRoute* route = route_reading_at(-1);

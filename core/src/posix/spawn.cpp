@@ -43,15 +43,10 @@ struct SpawnPlan {
     flags |= POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;
   }
 
-  void connect_streams(std::array<Handle, 3>& streams) {
+  void connect_streams(const std::array<Handle, 3>& streams) {
     for (int number = STDIN_FILENO; number <= STDERR_FILENO; ++number) {
-      Handle& stream = streams[number];
+      const Handle& stream = streams[number];
       if (!stream) continue;
-      // Where the host has closed a standard stream, one of these could overwrite another.
-      if (stream.native() <= STDERR_FILENO) {
-        stream =
-            duplicate_descriptor(descriptor_of(stream), HandleKind::pipe, "cannot open a pipe");
-      }
       check_spawn_step(::posix_spawn_file_actions_adddup2(&actions, descriptor_of(stream), number));
     }
   }

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 
+#include "posix/sigpipe.hpp"
 #include "troupe/core/platform.hpp"
 
 namespace troupe {
@@ -32,6 +32,7 @@ std::error_code socket_error_code(std::errc meaning) { return make_error_code(me
 namespace detail {
 
 Handle own_descriptor(int descriptor, HandleKind kind, const char* call) {
+  descriptor = above_standard_streams(descriptor);
   if (descriptor < 0) throw std::system_error(last_error(), call);
   return {descriptor, kind, close_descriptor};
 }
@@ -50,22 +51,8 @@ timespec to_timespec(std::chrono::nanoseconds duration) {
 }
 
 ssize_t write_without_sigpipe(int descriptor, std::span<const iovec> pieces) {
-  sigset_t sigpipe;
-  sigset_t former;
-  sigemptyset(&sigpipe);
-  sigaddset(&sigpipe, SIGPIPE);
-  ::pthread_sigmask(SIG_BLOCK, &sigpipe, &former);
-  const ssize_t written = ::writev(descriptor, pieces.data(), static_cast<int>(pieces.size()));
-  const int error = errno;
-  sigset_t pending;
-  if (sigismember(&former, SIGPIPE) == 0 && ::sigpending(&pending) == 0 &&
-      sigismember(&pending, SIGPIPE) == 1) {
-    int taken = 0;
-    ::sigwait(&sigpipe, &taken);
-  }
-  ::pthread_sigmask(SIG_SETMASK, &former, nullptr);
-  errno = error;
-  return written;
+  const NoSigpipe guard{descriptor};
+  return ::writev(descriptor, pieces.data(), static_cast<int>(pieces.size()));
 }
 
 }  // namespace detail

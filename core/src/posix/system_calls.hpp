@@ -19,6 +19,9 @@ inline std::error_code last_error() { return error_from(errno); }
 inline bool should_retry(int number) { return number == EAGAIN || number == EINTR; }
 inline int descriptor_of(const Handle& handle) { return static_cast<int>(handle.native()); }
 
+/// Takes the result of a call that opens a descriptor. Where the host has closed a standard stream
+/// and that number was used again, it moves the descriptor away.
+int above_standard_streams(int descriptor);
 /// Takes the result of a call that opens a descriptor, and throws if that failed.
 Handle own_descriptor(int descriptor, HandleKind kind, const char* call);
 void close_descriptor(NativeHandle descriptor) noexcept;

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <utility>
 
+#include "troupe/core/shard/host_process.hpp"
 #include "troupe/core/shard/shard.hpp"
 
 namespace troupe::detail {
@@ -62,6 +63,7 @@ bool Shard::turn(Duration length) {
 }
 
 std::size_t Shard::run_batch() {
+  require_own_process(context_);
   progress_.store(progress() + 1, std::memory_order_relaxed);
   context_.activity.store(nullptr, std::memory_order_relaxed);
   std::size_t records = 0;
@@ -103,6 +105,7 @@ void Shard::poll() {
 // A send costs the same whatever its size. So while records wait, sockets gather output for as long
 // as it took to flush them last time.
 std::size_t Shard::flush() {
+  require_own_process(context_);
   router_.flush();
   jobs_.flush();
   const Instant start = alarms_.read_clock();

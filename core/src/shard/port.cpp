@@ -1,9 +1,13 @@
 #include "troupe/core/shard/port.hpp"
 
 #include <array>
+#include <bit>
+#include <memory>
 #include <mutex>
 
+#include "troupe/core/log.hpp"
 #include "troupe/core/platform.hpp"
+#include "troupe/core/shard/host_process.hpp"
 #include "troupe/core/shard/shard.hpp"
 
 namespace troupe::detail {
@@ -12,13 +16,30 @@ namespace {
 constinit std::array<Port, 1U << Id::port_bits> ports;
 constinit thread_local bool is_running_job = false;
 
+struct alignas(64) Stripe {
+  std::mutex mutex;
+};
+
+std::array<Stripe, max_shards>& port_locks() {
+  static auto& stripes = *new std::array<Stripe, max_shards>;
+  return stripes;
+}
+
 // Guards a port's admission, driver and records.
 std::mutex& mutex_of(const Port& port) {
-  struct alignas(64) Stripe {
-    std::mutex mutex;
-  };
-  static auto& stripes = *new std::array<Stripe, max_shards>;
-  return stripes[static_cast<std::size_t>(&port - ports.data()) % max_shards].mutex;
+  return port_locks()[static_cast<std::size_t>(&port - ports.data()) % max_shards].mutex;
+}
+
+// The runtime's own records are left as they are, since destroying one may close what the parent
+// still uses.
+void refuse_after_fork(Record& record) {
+  const RecordType& type = *record.type;
+  if (type.kind > RecordKind::request) return;
+  static std::atomic<std::uint64_t> refusals = 0;
+  if (std::has_single_bit(++refusals)) {
+    log::error("a forked child cannot deliver {}: {}", type.activity.message, fork_advice);
+  }
+  type.discard(record);
 }
 
 }  // namespace
@@ -37,7 +58,13 @@ void Port::admit(Admission admission) {
   admission_ = admission;
 }
 
+void Port::renew_locks() { std::construct_at(&port_locks()); }
+
 void Port::post(Record& record) noexcept {
+  if (is_inherited_) [[unlikely]] {
+    refuse_after_fork(record);
+    return;
+  }
   const Arrival arrival = try_append(record);
   if (arrival == Arrival::first) ring();
   // Outside the lock, since a payload's destructor may post, even once it has been moved from.

@@ -7,6 +7,7 @@
 #include <atomic>
 
 #include "troupe/core/errors.hpp"
+#include "troupe/core/shard/host_process.hpp"
 #include "troupe/core/shard/port.hpp"
 
 namespace troupe::detail {
@@ -15,6 +16,7 @@ namespace {
 // The ports of one runtime. The first bank stays unused, so that the default id names nobody.
 struct Bank {
   std::atomic<bool> is_taken = false;
+  std::atomic<unsigned> ports_in_use = 0;
   // Not from 0, which is in the id of a port itself.
   std::atomic<std::uint32_t> next_generation = ShardGroup::generation_stride;
 };
@@ -42,9 +44,11 @@ ShardGroup::ShardGroup(unsigned shards, std::unique_ptr<Exchange> exchange,
       exchange_(std::move(exchange)),
       pool_(std::move(pool)),
       shutdown_(first_port_, shards) {
+  banks[first_port_ / max_shards].ports_in_use = shards;
   for (unsigned shard = 0; shard < size_; ++shard) {
     Port::at(first_port_ + shard).admit(Port::Admission::open);
   }
+  watch_for_forks();
 }
 
 ShardGroup::~ShardGroup() {
@@ -59,7 +63,16 @@ ShardGroup::~ShardGroup() {
   pool_.reset();
   Bank& bank = banks[first_port_ / max_shards];
   bank.next_generation = (last_generation_ / generation_stride + 1) * generation_stride;
+  bank.ports_in_use = 0;
   bank.is_taken = false;
+}
+
+void ShardGroup::for_each_port(const std::function<void(std::uint32_t)>& visit) {
+  for (std::uint32_t number = 0; number < banks.size(); ++number) {
+    for (unsigned shard = 0; shard < banks[number].ports_in_use; ++shard) {
+      visit((number * max_shards) + shard);
+    }
+  }
 }
 
 std::uint32_t ShardGroup::shown_generation(Id id) {

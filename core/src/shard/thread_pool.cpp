@@ -11,6 +11,7 @@
 #include "prefetch.hpp"
 #include "troupe/core/log.hpp"
 #include "troupe/core/platform.hpp"
+#include "troupe/core/shard/host_process.hpp"
 #include "troupe/core/shard/parts.hpp"
 #include "troupe/core/shard/port.hpp"
 
@@ -105,6 +106,7 @@ class Crew : public std::enable_shared_from_this<Crew> {
 
   void serve() {
     name_this_thread("troupe-pool");
+    const RuntimeThread role;
     Tools tools{JobQueue::Consumer{waiting_}, decltype(Tools::executed)(desks_.size())};
     std::unique_lock lock{mutex_};
     is_thread_starting_ = false;
@@ -144,6 +146,7 @@ class Crew : public std::enable_shared_from_this<Crew> {
       taken_.fetch_add(1, std::memory_order_relaxed);
       const std::uint32_t port = job->port;
       execute_job(*job);
+      RuntimeThread::checkpoint();
       auto& executed = tools.executed[port % max_shards];
       if (!executed) {
         executed = std::make_unique<JobQueue::Producer>(desks_[port % max_shards].executed);

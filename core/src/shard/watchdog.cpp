@@ -7,6 +7,7 @@
 
 #include "troupe/core/log.hpp"
 #include "troupe/core/platform.hpp"
+#include "troupe/core/shard/host_process.hpp"
 #include "troupe/core/shard/shard.hpp"
 
 namespace troupe::detail {
@@ -80,7 +81,7 @@ void Watchdog::keep_watch() {
 
 void Watchdog::look(unsigned index, std::unique_lock<std::mutex>& lock) {
   Post& post = posts_[index];
-  if (post.shard == nullptr) return;
+  if (post.shard == nullptr || is_exiting()) return;
   const std::uint64_t progress = post.shard->progress();
   const Activity* activity = post.shard->context().activity.load(std::memory_order_relaxed);
   const bool has_progressed = std::exchange(post.progress, progress) != progress;

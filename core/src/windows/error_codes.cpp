@@ -95,7 +95,8 @@ class WindowsErrors final : public std::error_category {
 }  // namespace
 
 std::error_code error_from(DWORD number) {
-  static const WindowsErrors windows_errors;
+  // Never destroyed, since a static Runtime shuts down late.
+  static const auto& windows_errors = *new WindowsErrors;
   return number == 0 ? std::error_code{}
                      : std::error_code{static_cast<int>(number), windows_errors};
 }

@@ -48,7 +48,9 @@ Handle WindowsDriver::open_bound_socket(const Endpoint& local, HandleKind kind) 
 
 Handle WindowsDriver::listen(const Endpoint& local) {
   Handle listener = open_bound_socket(local, HandleKind::listener);
-  if (::listen(socket_of(listener), SOMAXCONN) != 0) throw std::system_error(last_error());
+  // Plain SOMAXCONN means about 200. This is SOMAXCONN_HINT(65535), which older MinGW lacks.
+  constexpr int largest_backlog = -65535;
+  if (::listen(socket_of(listener), largest_backlog) != 0) throw std::system_error(last_error());
   return listener;
 }
 

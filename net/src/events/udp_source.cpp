@@ -1,6 +1,5 @@
 #include "events/udp_source.hpp"
 
-#include <algorithm>
 #include <bit>
 
 #include "troupe/core/log.hpp"
@@ -8,33 +7,13 @@
 namespace troupe::detail {
 namespace {
 
-// A socket on [::] knows its IPv4 peers as ::ffff:a.b.c.d. The application need not.
-constexpr std::array<std::uint8_t, 12> mapped_prefix{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
-
-Endpoint mapped_to_ipv6(const Endpoint& ipv4) {
-  Endpoint ipv6{.family = Endpoint::Family::ipv6, .port = ipv4.port};
-  std::copy_n(ipv4.ip.begin(), 4,
-              std::copy(mapped_prefix.begin(), mapped_prefix.end(), ipv6.ip.begin()));
-  return ipv6;
-}
-
-Endpoint unmapped(const Endpoint& peer) {
-  if (peer.family != Endpoint::Family::ipv6 ||
-      !std::equal(mapped_prefix.begin(), mapped_prefix.end(), peer.ip.begin())) {
-    return peer;
-  }
-  Endpoint ipv4{.port = peer.port};
-  std::copy_n(peer.ip.begin() + mapped_prefix.size(), 4, ipv4.ip.begin());
-  return ipv4;
-}
-
 // Empty datagrams take memory too.
 std::size_t weight_of(const Bytes& datagram) { return datagram.size() + 128; }
 
 }  // namespace
 
 void UdpSource::on_datagram(std::string_view bytes, const Endpoint& from) {
-  add({Bytes{bytes}, unmapped(from), local_.port});
+  add({Bytes{bytes}, without_mapping(from), local_.port});
 }
 
 bool UdpSource::send(Endpoint to, Bytes bytes) {
@@ -87,7 +66,7 @@ void UdpSource::account(Sent sent) {
 void UdpSource::note_drop(const Endpoint& to, std::string_view reason) {
   if (!std::has_single_bit(++dropped_)) return;
   log::warning("dropped a datagram from {} to {}: {} ({} so far; next report at {})",
-               to_string(local_), to_string(unmapped(to)), reason, dropped_, 2 * dropped_);
+               to_string(local_), to_string(without_mapping(to)), reason, dropped_, 2 * dropped_);
 }
 
 void UdpSource::begin_closing() {

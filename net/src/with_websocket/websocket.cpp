@@ -70,7 +70,9 @@ std::optional<net::WebSocketMessage> WebSocketFramer::next(net::Input& input) co
 namespace net {
 
 std::error_code make_error_code(CloseCode code) {
-  static const detail::ErrorCategory category{"troupe.websocket", &detail::describe_close_code};
+  // Never destroyed, since a static Runtime shuts down late.
+  static const auto& category =
+      *new detail::ErrorCategory{"troupe.websocket", &detail::describe_close_code};
   return {static_cast<int>(code), category};
 }
 

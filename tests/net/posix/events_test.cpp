@@ -167,6 +167,16 @@ TEST(Processes, AreKilledWithTheirOwnerUnlessDetachedAndLeaveNoZombie) {
   EXPECT_LE(open_descriptors(), before);
 }
 
+TEST(Processes, ThatAreStoppedHaveNotEnded) {
+  run({.shards = 1}, []() -> Task<> {
+    net::Process child{{.program = "sleep", .arguments = {"300"}}};
+    child.signal(SIGSTOP);
+    EXPECT_THROW(co_await timeout_after(20ms, child.exited()), Timeout);
+    child.signal(SIGKILL);
+    EXPECT_EQ((co_await child.exited()).signal, SIGKILL);
+  });
+}
+
 TEST(Processes, InheritNoDescriptorOrIgnoredSignalAndLeaveTheHostsChildrenAlone) {
   const int inheritable = ::fcntl(STDERR_FILENO, F_DUPFD, 200);
   const auto former = std::signal(SIGTERM, SIG_IGN);

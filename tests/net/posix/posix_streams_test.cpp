@@ -35,6 +35,19 @@ TEST(UnixSockets, ServeAsTcpDoesAndLeaveNoFile) {
   EXPECT_NE(::access(socket_file().host().c_str(), F_OK), 0);
 }
 
+TEST(DualStackListeners, KnowAnIpv4ClientByItsPlainAddress) {
+  run({.shards = 1}, []() -> Task<> {
+    const OneShot<net::Connection> accepted;
+    const auto server = co_await net::listen({.address = "[::]:0"}, accepted);
+    const net::Connection client =
+        co_await net::connect(fmt::format("127.0.0.1:{}", server.port()));
+    const net::Connection peer = co_await accepted.future();
+    EXPECT_EQ(peer.remote_address(), client.local_address());
+    EXPECT_EQ(peer.local_address(), client.remote_address());
+    EXPECT_EQ(peer.remote_address()->host(), "127.0.0.1");
+  });
+}
+
 class LateServer : public Actor<LateServer> {
  public:
   Task<> on(Started) {

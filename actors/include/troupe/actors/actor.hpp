@@ -48,12 +48,14 @@ class Actor {
   /// `message` arrives once, no sooner than `delay` from now.
   template <class M>
   Timer after(Delay delay, M&& message) {
-    return timer_for<!std::is_same_v<M, std::decay_t<M>>>(std::forward<M>(message)).start_after(delay.length());
+    return timer_for<!std::is_same_v<M, std::decay_t<M>>>(std::forward<M>(message))
+        .start_after(delay.length());
   }
 
   template <class M>
   Timer at(Instant instant, M&& message) {
-    return timer_for<!std::is_same_v<M, std::decay_t<M>>>(std::forward<M>(message)).start_at(instant);
+    return timer_for<!std::is_same_v<M, std::decay_t<M>>>(std::forward<M>(message))
+        .start_at(instant);
   }
 
   /// A copy of `message` arrives each `interval`. At most one waits while the actor is busy.
@@ -116,7 +118,8 @@ class Actor {
   template <bool is_copyable, class M>
   detail::TimerState& timer_for(M&& message) {
     detail::check_handover<M>();
-    return *new detail::MessageTimer<A, std::decay_t<M>, is_copyable>(cell("setting a timer"), std::forward<M>(message));
+    return *new detail::MessageTimer<A, std::decay_t<M>, is_copyable>(cell("setting a timer"),
+                                                                      std::forward<M>(message));
   }
 
   detail::Cell* cell_ = nullptr;

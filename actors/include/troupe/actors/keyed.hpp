@@ -62,10 +62,12 @@ class KeyedRef {
   struct Target;
 
   [[nodiscard]] detail::Destination destination() const {
-    const auto is_same_key = [](const detail::KeyTarget& one, const detail::KeyTarget& other) -> bool {
+    const auto is_same_key = [](const detail::KeyTarget& one,
+                                const detail::KeyTarget& other) -> bool {
       return static_cast<const Target&>(one).ref.key_ == static_cast<const Target&>(other).ref.key_;
     };
-    return {alias(), directory().rules->targets.share(hash_, std::make_unique<Target>(*this), is_same_key)};
+    return {alias(),
+            directory().rules->targets.share(hash_, std::make_unique<Target>(*this), is_same_key)};
   }
 
   [[nodiscard]] detail::Directory& directory() const { return keyspace_->directory_for(hash_); }
@@ -116,7 +118,8 @@ struct detail::InletCalls<KeyedRef<A, Key>, M> {
 
   template <class R, bool is_listed>
   static Future<R> ask(const Destination& to, M&& message, WaitLimit limit) {
-    return ask_expecting<A, M, R, is_listed>([&] { return ref_of(to).ask(std::move(message), limit); });
+    return ask_expecting<A, M, R, is_listed>(
+        [&] { return ref_of(to).ask(std::move(message), limit); });
   }
 };
 

@@ -14,8 +14,10 @@ template <class A, class Key>
 class KeyedRef;
 
 /// A ref to any actor that handles the listed messages. An entry is a message type, or `R(M)` for
-/// one whose answer is an `R`. A `Ref` converts to it, and so do `keyed[key]` and a `Recipient` with a longer list. It is as safe to keep as a `Ref`, and its calls mean the same.
-/// One that stands for a key throws `Misuse` where one actor is needed: from `kill`, `started` and `stopped`, and when it is watched or subscribed.
+/// one whose answer is an `R`. A `Ref` converts to it, and so do `keyed[key]` and a `Recipient`
+/// with a longer list. It is as safe to keep as a `Ref`, and its calls mean the same. One that
+/// stands for a key throws `Misuse` where one actor is needed: from `kill`, `started` and
+/// `stopped`, and when it is watched or subscribed.
 template <class... Signatures>
 class Recipient : detail::InletFor<Signatures>... {
  public:
@@ -67,7 +69,9 @@ class Recipient : detail::InletFor<Signatures>... {
   [[nodiscard]] Id id() const { return to_.id; }
   [[nodiscard]] unsigned shard() const { return id().shard(); }
   explicit operator bool() const { return static_cast<bool>(id()); }
-  friend bool operator==(const Recipient& a, const Recipient& b) { return a.to_.id == b.to_.id && a.to_.key == b.to_.key; }
+  friend bool operator==(const Recipient& a, const Recipient& b) {
+    return a.to_.id == b.to_.id && a.to_.key == b.to_.key;
+  }
   friend auto operator<=>(const Recipient& a, const Recipient& b) {
     if (a.id() != b.id() || !a.to_.key) return a.id() <=> b.id();
     return a.to_.key->serial <=> b.to_.key->serial;

@@ -43,7 +43,8 @@ class Runtime {
   explicit Runtime(const Options& options = {});
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
-  /// Shuts down. It logs the `ShutdownTimeout` that `shutdown` would throw.
+  /// Shuts down. It logs the `ShutdownTimeout` that `shutdown` would throw. It does nothing in a
+  /// forked child, or once a handler or a job has called `exit`.
   ~Runtime();
 
   /// Runs `app()` on shard 0, and returns its value or rethrows. For any thread but a shard.

@@ -42,7 +42,7 @@ struct Context {
   std::atomic<const Activity*> activity = nullptr;
   std::uint32_t port = 0;
   std::uint32_t first_port = 0;
-  std::uint32_t shard_count = 0;
+  std::uint32_t shard_count = 0;         ///< also zero in a child that this shard has forked
   bool reports_frees = false;            ///< see `note_freed`
   const Block* running_block = nullptr;  ///< holds the record that is being run
   const void* stack_top = nullptr;       ///< the loop's frames, and all that it calls, lie below
@@ -58,7 +58,7 @@ extern constinit thread_local Context* here;
 
 /// Throws `Misuse`, naming `call`, on a thread that is not a shard.
 inline Context& shard_context(const char* call) {
-  if (here->shard == nullptr) [[unlikely]] {
+  if (here->shard_count == 0) [[unlikely]] {
     throw_outside_runtime(call);
   }
   return *here;

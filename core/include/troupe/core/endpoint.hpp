@@ -32,6 +32,11 @@ std::string ip_to_string(const Endpoint& endpoint);
 /// `127.0.0.1:80`, `[::1]:80` or `unix:PATH`.
 std::string to_string(const Endpoint& endpoint);
 
+/// A socket on `[::]` knows its IPv4 peers as `::ffff:a.b.c.d`. These convert to that and back.
+Endpoint mapped_to_ipv6(const Endpoint& ipv4);
+/// Any other endpoint stays as it is.
+Endpoint without_mapping(const Endpoint& endpoint);
+
 /// Finds a host's addresses, best first and with port 0, or throws std::system_error. It may block
 /// for seconds, so it runs on the pool.
 using NameLookup = std::vector<Endpoint> (*)(const std::string& host);

@@ -20,7 +20,8 @@ namespace detail {
 /// it; other threads only let go of it.
 class FutureState : public Pooled {
  public:
-  explicit FutureState(const Activity& about, std::uint8_t owners = 2) : activity(&about), owners_(owners) {}
+  explicit FutureState(const Activity& about, std::uint8_t owners = 2)
+      : activity(&about), owners_(owners) {}
   virtual ~FutureState() = default;
 
   /// Resumes the waiter, so it is only for code that the loop calls directly.
@@ -121,7 +122,9 @@ class [[nodiscard]] Future {
     return std::move(*this);
   }
   /// What `timeout_after` does to it.
-  Future at_most(Delay timeout) && { return std::move(*this).within(limit_.under(timeout).length()); }
+  Future at_most(Delay timeout) && {
+    return std::move(*this).within(limit_.under(timeout).length());
+  }
 
   auto operator co_await() { return Wait{*this}; }
 
@@ -129,7 +132,8 @@ class [[nodiscard]] Future {
   class Wait final : public detail::FutureWait {
    public:
     explicit Wait(Future& future)
-        : FutureWait(future.state_.get(), future.limit_.length()), state_(std::move(future.state_)) {}
+        : FutureWait(future.state_.get(), future.limit_.length()),
+          state_(std::move(future.state_)) {}
     ~Wait() { state_->waiter = nullptr; }
 
     T await_resume() {

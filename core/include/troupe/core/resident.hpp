@@ -19,6 +19,8 @@ class Resident : public Service {
   /// The running code has added to a bottleneck that is congested.
   virtual void on_congestion(unsigned bottleneck) noexcept = 0;
   virtual void on_relief(unsigned bottleneck) noexcept = 0;
+  /// Called in a child that the running code has forked, which must not return to the loop.
+  virtual void on_forked() noexcept = 0;
   /// Called while `Context::reports_frees` is set.
   virtual void on_freed(std::span<const std::byte> memory) noexcept = 0;
   /// The type name of the actor whose code is running, if any.

@@ -120,9 +120,9 @@ class BorrowingPromise : public TaskPromise<T> {
 
  private:
   // A copied object could bring stale addresses into the frame, in its padding.
-  static constexpr bool can_be_searched =
-      RefersOutside<First> && requires { &std::remove_reference_t<First>::operator(); } &&
-      ((std::is_reference_v<Rest> || std::is_scalar_v<Rest>) && ...);
+  static constexpr bool can_be_searched = RefersOutside<First> && requires {
+    &std::remove_reference_t<First>::operator();
+  } && ((std::is_reference_v<Rest> || std::is_scalar_v<Rest>) && ...);
 
   std::array<const void*, 1 + sizeof...(Rest)> referents_;
 };

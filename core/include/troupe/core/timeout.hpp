@@ -59,7 +59,8 @@ concept HasOwnLimit = requires(A awaitable, Delay limit) {
 
 /// Awaits `awaitable`, or after `limit` cancels it and throws `Timeout`. Timeouts nest, and the
 /// earliest wins. Directly around an ask or a push that was given no limit, `limit` takes the
-/// place of the default. Code that never suspends cannot be interrupted. The awaitable is consumed, as it is by `co_await`.
+/// place of the default. Code that never suspends cannot be interrupted. The awaitable is consumed,
+/// as it is by `co_await`.
 template <class Given, Awaitable A = std::decay_t<Given>>
 auto timeout_after(Delay limit, Given&& awaitable) {
   // NOLINTNEXTLINE(bugprone-move-forwarding-reference): awaiting consumes an lvalue too

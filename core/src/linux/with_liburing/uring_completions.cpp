@@ -48,8 +48,8 @@ void UringDriver::complete_input(Source& source, Request request,
 
   const int error = -completion.result;
   if (request == Request::accept && completion.result >= 0) {
-    Handle stream{completion.result, HandleKind::stream, close_descriptor};
-    if (source.observer != nullptr) source.observer->on_accepted(std::move(stream));
+    Handle stream{above_standard_streams(completion.result), HandleKind::stream, close_descriptor};
+    if (stream && source.observer != nullptr) source.observer->on_accepted(std::move(stream));
   } else if (source.observer == nullptr || error == ECANCELED || should_retry(error)) {
     // Nothing to tell. If input is wanted, it is requested again.
   } else if (completion.result > 0) {

@@ -65,7 +65,8 @@ struct RefuseParameter {
 /// The compiler tries to convert it to the parameter of every `on`, public or not.
 template <class M>
 struct ParameterProbe {
-  template <class Param, std::size_t = sizeof(RefuseParameter<M, Param>), class = std::enable_if_t<!sizeof(Param*)>>
+  template <class Param, std::size_t = sizeof(RefuseParameter<M, Param>),
+            class = std::enable_if_t<!sizeof(Param*)>>
   operator Param&() const;
 };
 

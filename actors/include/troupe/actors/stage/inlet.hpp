@@ -107,8 +107,8 @@ struct InletCalls<Nobody, M> {
 };
 
 template <class A, class M, class Calls = InletCalls<A, M>>
-inline constexpr Inlet<M> plain_inlet_of{&activity_of<typename Calls::Receiver, M>, Calls::send, Calls::deliver,
-                                         &Calls::template ask<void, false>};
+inline constexpr Inlet<M> plain_inlet_of{&activity_of<typename Calls::Receiver, M>, Calls::send,
+                                         Calls::deliver, &Calls::template ask<void, false>};
 
 template <class A, class M>
 inline constexpr Inlet<M> inlet_of = plain_inlet_of<A, M>;

@@ -29,8 +29,9 @@ struct AlsoNamesCanRetire : A, NamesCanRetire {};
 
 /// Public or not: the name is ambiguous in a class that has it from two bases.
 template <class A>
-concept HasMemberCanRetire = requires(A& actor) { actor.can_retire(); } ||
-    (!std::is_final_v<A> && !requires { &AlsoNamesCanRetire<A>::can_retire; });
+concept HasMemberCanRetire = requires(A& actor) {
+  actor.can_retire();
+} || (!std::is_final_v<A> && !requires { &AlsoNamesCanRetire<A>::can_retire; });
 
 template <class A, class Key, class Build>
 class KeyedFactoryOf final : public KeyedFactory {
@@ -46,8 +47,9 @@ class KeyedFactoryOf final : public KeyedFactory {
     if constexpr (requires(const A& actor) { actor.can_retire(); }) {
       return static_cast<const A*>(cell.object)->can_retire();
     } else {
-      static_assert(!HasMemberCanRetire<A>,
-                    "can_retire would never be called: declare it as public `bool can_retire() const`");
+      static_assert(
+          !HasMemberCanRetire<A>,
+          "can_retire would never be called: declare it as public `bool can_retire() const`");
       return true;
     }
   }

@@ -22,6 +22,11 @@ class Port {
   static Port& at(std::uint32_t number);
 
   void admit(Admission admission);
+  /// Both are for a forked child, while it has one thread. A disowned port takes nothing again.
+  static void renew_locks();
+  void disown() { is_inherited_ = true; }
+  [[nodiscard]] bool is_inherited() const { return is_inherited_; }
+
   /// Ends the life of `record`, by moving it in or by discarding it.
   void post(Record& record) noexcept;
   [[nodiscard]] bool has_records() const { return has_records_.load(std::memory_order_acquire); }
@@ -51,6 +56,7 @@ class Port {
   alignas(64) std::atomic<bool> is_hungry_ = false;
   alignas(64) std::atomic<bool> has_records_ = false;
   Admission admission_ = Admission::closed;
+  bool is_inherited_ = false;
   Driver* driver_ = nullptr;
   std::optional<unsigned> waker_core_;
   BlockQueue records_;

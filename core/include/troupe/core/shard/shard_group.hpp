@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 #include "troupe/core/shard/parts.hpp"
@@ -16,6 +17,9 @@ class ShardGroup {
 
   ShardGroup(unsigned shards, std::unique_ptr<Exchange> exchange, std::unique_ptr<Pool> pool);
   ~ShardGroup();
+
+  /// Visits the ports of all runtimes in the process.
+  static void for_each_port(const std::function<void(std::uint32_t)>& visit);
 
   [[nodiscard]] unsigned size() const { return size_; }
   [[nodiscard]] std::uint32_t first_port() const { return first_port_; }
