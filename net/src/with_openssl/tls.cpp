@@ -56,7 +56,9 @@ std::unique_ptr<net::Filter> TlsContext::make(const net::Address* dialled) const
 namespace net {
 
 std::error_code make_error_code(TlsError error) {
-  static const detail::ErrorCategory category{"troupe.tls", &detail::describe_tls_error};
+  // Never destroyed, since a static Runtime shuts down late.
+  static const auto& category =
+      *new detail::ErrorCategory{"troupe.tls", &detail::describe_tls_error};
   return {static_cast<int>(error), category};
 }
 

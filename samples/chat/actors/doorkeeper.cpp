@@ -23,7 +23,7 @@ bool matches(std::string_view attempt, std::string_view secret) {
 std::string source_of(const std::optional<troupe::net::Address>& address) {
   if (!address || address->is_unix()) return "this machine";
   troupe::Endpoint endpoint = address->endpoint().value();
-  if (!address->host().starts_with("::ffff:")) std::fill_n(endpoint.ip.begin() + 8, 8, 0);
+  std::fill_n(endpoint.ip.begin() + 8, 8, 0);
   return troupe::ip_to_string(endpoint);
 }
 

@@ -17,6 +17,20 @@ troupe::Task<Seat> Room::on(Enter enter) {
   co_return Seat{self(), latest_};
 }
 
+void Room::on(CatchUp catch_up, troupe::Reply<> reply) {
+  start(answer_when_heard(catch_up.sequence, std::move(reply)));
+}
+
+troupe::Task<> Room::answer_when_heard(Sequence sequence, troupe::Reply<> reply) {
+  try {
+    co_await troupe::timeout_after(patience,
+                                   latest_changed_.until([&] { return latest_ >= sequence; }));
+    reply.send();
+  } catch (const troupe::Timeout&) {
+    reply.fail(troupe::Refused("this server is behind the others"));
+  }
+}
+
 void Room::on(Leave leave) {
   unwatch(leave.member);
   static_cast<void>(news_.unsubscribe(leave.member));
@@ -36,6 +50,7 @@ void Room::on(Post post) {
 
 void Room::on(Stored stored) {
   latest_ = stored.messages.back().sequence;
+  latest_changed_.notify();
   const Encoded event{Said{name_, std::move(stored.messages)}};
   news_.publish(News{.room = self(), .latest = latest_, .event = event});
 }

@@ -38,6 +38,11 @@ struct Enter {
   troupe::Ref<Session> member;
 };
 
+/// Answered once the room has heard of this message, or refused if that takes too long.
+struct CatchUp {
+  Sequence sequence = 0;
+};
+
 struct Leave {
   troupe::Ref<Session> member;
 };
@@ -54,6 +59,7 @@ class Room : public troupe::Actor<Room> {
   Room(std::string name, History history) : name_(std::move(name)), history_(history) {}
 
   troupe::Task<Seat> on(Enter enter);
+  void on(CatchUp catch_up, troupe::Reply<> reply);
   void on(Leave leave);
   void on(const troupe::Stopped& member);
   void on(Post post);
@@ -62,6 +68,7 @@ class Room : public troupe::Actor<Room> {
   void on(const Presence& presence);
 
  private:
+  troupe::Task<> answer_when_heard(Sequence sequence, troupe::Reply<> reply);
   void append_waiting();
   void stop_if_deserted();
 
@@ -69,6 +76,7 @@ class Room : public troupe::Actor<Room> {
   History history_;
   bool is_following_ = false;
   Sequence latest_ = 0;
+  troupe::Condition latest_changed_;
 
   troupe::Topic<News> news_;
   std::unordered_set<troupe::Id> members_;

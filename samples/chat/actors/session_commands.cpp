@@ -67,12 +67,9 @@ troupe::Task<Seat> Session::take_seat(const command::Join& join) {
   Read newest{join.room, 1};
   const Page page = co_await house_->history.ask(std::move(newest), patience);
   const Sequence seen = page.messages.empty() ? 0 : std::min(page.messages[0].sequence, join.after);
-  for (const auto deadline = troupe::now() + patience; seat.latest < seen;) {
-    if (troupe::now() > deadline) throw troupe::Refused("this server is behind the others");
-    co_await troupe::sleep(std::chrono::milliseconds{5});
-    seat = co_await house_->rooms[join.room].ask(Enter{self()}, patience);
-  }
-  co_return seat;
+  if (seat.latest >= seen) co_return seat;
+  co_await seat.room.ask(CatchUp{seen}, 2 * patience);
+  co_return co_await house_->rooms[join.room].ask(Enter{self()}, patience);
 }
 
 troupe::Task<> Session::run(command::Say say) {
