@@ -40,7 +40,12 @@ template <Level level>
 struct Logger {
   template <class... Args>
   void operator()(fmt::format_string<const Args&...> format, const Args&... args) const {
-    if (is_enabled(level)) write(level, format, fmt::make_format_args(args...));
+#if FMT_VERSION >= 100000
+    const fmt::string_view text = format.get();
+#else
+    const fmt::string_view text = format;  // which fmt 12.2 deprecates
+#endif
+    if (is_enabled(level)) write(level, text, fmt::make_format_args(args...));
   }
 };
 
