@@ -52,10 +52,10 @@ TEST(Handlers, ThatAreConstWinOverOnesThatWouldConvertTheMessage) {
 /// Knows whether it, or anything that it was copied from, was out of alignment.
 template <std::size_t alignment>
 struct alignas(alignment) Aligned {
-  Aligned() : has_slipped(is_off()) {}
-  Aligned(const Aligned& other) : has_slipped(other.has_slipped || is_off()) {}
-  [[nodiscard]] bool is_off() const {
-    const volatile auto address = reinterpret_cast<std::uintptr_t>(this);  // or it is assumed
+  Aligned() : has_slipped(is_off(this)) {}
+  Aligned(const Aligned& other) : has_slipped(other.has_slipped || is_off(this)) {}
+  [[nodiscard]] static bool is_off(Aligned* self) {
+    const volatile auto address = reinterpret_cast<std::uintptr_t>(self);  // or it is assumed
     return address % alignment != 0;
   }
   bool has_slipped;
