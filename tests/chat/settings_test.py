@@ -86,5 +86,5 @@ class Settings(ChatTest):
         self.start("--config", config)
         usage = subprocess.check_output([PROGRAMS / "troupe-chat", "--help"], text=True)
         self.assertEqual(set(re.findall(r"^#?([a-z-]+) =", config.read_text(), re.M)),
-                         set(re.findall(r"^  --([a-z-]+)", usage, re.M))
+                         set(re.findall(r"^ +--([a-z-]+)", usage, re.M))
                          - {"config", "import", "version"})
