@@ -6,6 +6,7 @@
 #define BOOST_ASIO_HAS_STD_INVOKE_RESULT 1
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/status.hpp>
+#include <boost/version.hpp>
 
 #include "http/syntax.hpp"
 #include "troupe/core/pooled.hpp"
@@ -51,6 +52,9 @@ class QuietParser : public beast::http::basic_parser<is_request> {
  private:
   void on_request_impl(beast::http::verb, Text, Text, int, Code&) override {}
   void on_response_impl(int, Text, int, Code&) override {}
+#if BOOST_VERSION >= 109000
+  void on_trailer_field_impl(field, Text, Text, Code&) override {}
+#endif
   void on_header_impl(Code&) override {}
   void on_body_init_impl(const boost::optional<std::uint64_t>&, Code&) override {}
   std::size_t on_body_impl(Text, Code&) override { return 0; }
@@ -73,10 +77,8 @@ class BeastRequestParser final : public RequestParser, public Pooled, private Qu
   }
 
   bool read_body(net::Input& input) override {
-    // Beast 1.74 asserts that a last chunk which it has already seen in part is this long.
-    const std::size_t least = chunked() ? std::string_view{"0\r\n\r\n"}.size() : 1;
     while (!is_done()) {
-      const std::size_t taken = input.size() < least ? 0 : parse(input.view());
+      const std::size_t taken = can_parse(input.view()) ? parse(input.view()) : 0;
       if (taken == 0) return false;
       input.skip(taken);
     }
@@ -85,6 +87,15 @@ class BeastRequestParser final : public RequestParser, public Pooled, private Qu
   }
 
  private:
+  bool can_parse(std::string_view bytes) const {
+    if (!chunked()) return !bytes.empty();
+    // From 1.87 Beast takes the last chunk, and then its trailer line by line. Holding the trailer
+    // back until it is whole keeps it under the framer's limit.
+    if (has_last_chunk_) return bytes.starts_with("\r\n") || bytes.find("\r\n\r\n") != bytes.npos;
+    // Older versions take both at once, and assert that they are given at least this much.
+    return bytes.size() >= std::string_view{"0\r\n\r\n"}.size();
+  }
+
   void on_request_impl(beast::http::verb, Text method, Text target, int version, Code&) override {
     parsed.request.method = standard(method);
     parsed.request.target = standard(target);
@@ -92,7 +103,8 @@ class BeastRequestParser final : public RequestParser, public Pooled, private Qu
   }
 
   void on_field_impl(field known, Text name, Text value, Code&) override {
-    if (is_header_done()) return;  // a trailer must not pass for a header that a proxy has checked
+    // Before 1.90 trailers come here too. One must not pass for a header that a proxy has checked.
+    if (is_header_done()) return;
     if (known == field::host) ++hosts_;
     if (known == field::transfer_encoding) check_coding(standard(value));
     if (known == field::expect && !parsed.is_http_1_0) {
@@ -110,6 +122,10 @@ class BeastRequestParser final : public RequestParser, public Pooled, private Qu
     }
   }
 
+  void on_chunk_header_impl(std::uint64_t size, Text, Code&) override {
+    has_last_chunk_ = size == 0;
+  }
+
   std::size_t on_body_impl(Text piece, Code&) override {
     body_.append(standard(piece));
     return piece.size();
@@ -117,6 +133,7 @@ class BeastRequestParser final : public RequestParser, public Pooled, private Qu
 
   ByteBuffer body_;
   int hosts_ = 0;
+  bool has_last_chunk_ = false;
 };
 
 class BeastResponseParser final : private QuietParser<false> {
