@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22...3.28)
+cmake_minimum_required(VERSION 3.22...3.31)
 
 include(cmake/ChooseCompiler.cmake)
 project(troupe VERSION 0.1.0 LANGUAGES CXX
@@ -14,6 +14,7 @@ if(PROJECT_IS_TOP_LEVEL)
   include(cmake/TopLevel.cmake)
 endif()
 include(cmake/Dependencies.cmake)
+include(cmake/Linkage.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(timers)
@@ -37,7 +38,7 @@ if(TROUPE_BENCH)
 endif()
 if(TROUPE_INSTALL)
   include(cmake/Install.cmake)
-  if(PROJECT_IS_TOP_LEVEL AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  if(PROJECT_IS_TOP_LEVEL AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT BUILD_SHARED_LIBS)
     include(cmake/DebianPackages.cmake)
   endif()
 endif()

@@ -46,11 +46,11 @@ function(bench_peer name)
 endfunction()
 
 bench_peer(caf HEADER caf/atom.hpp LIBRARIES caf_core)
-bench_peer(libuv HEADER uv.h LIBRARIES uv)
-bench_peer(asio HEADER asio.hpp)
+bench_peer(libuv PKG_CONFIG libuv HEADER uv.h LIBRARIES uv)
+bench_peer(asio PKG_CONFIG asio HEADER asio.hpp)
 
 if(TARGET troupe::cluster)
-  bench_peer(nats HEADER nats/nats.h LIBRARIES nats)
+  bench_peer(nats PKG_CONFIG libnats HEADER nats/nats.h LIBRARIES nats)
   # They start a server as the tests do.
   foreach(program bench_troupe bench_nats)
     target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests/support)

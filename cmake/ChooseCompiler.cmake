@@ -4,7 +4,8 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR AND CMAKE_HOST_SYSTEM_NAME
    AND NOT CMAKE_CXX_COMPILER AND NOT CMAKE_TOOLCHAIN_FILE
    AND NOT DEFINED ENV{CXX} AND NOT DEFINED ENV{CMAKE_TOOLCHAIN_FILE})
   find_program(good_compiler NO_CACHE
-               NAMES clang++-19 clang++-20 clang++-21 clang++-18 clang++-17 g++-15 g++-14 g++-13)
+               NAMES clang++-19 clang++-20 clang++-21 clang++-22 clang++-23 clang++-18 clang++-17
+                     g++-16 g++-15 g++-14 g++-13)
   if(good_compiler)
     set(CMAKE_CXX_COMPILER ${good_compiler})
   endif()

@@ -21,24 +21,45 @@ find_package(Threads REQUIRED)
 if(NOT TARGET fmt::fmt)
   find_package(fmt 9 REQUIRED)
 endif()
-troupe_find(concurrentqueue HEADER concurrentqueue/concurrentqueue.h)
+# Version 1.0.3 has no CMake package, and keeps its header one folder higher.
+troupe_find(concurrentqueue PACKAGE concurrentqueue CONFIG TARGETS concurrentqueue::concurrentqueue
+            HEADER moodycamel/concurrentqueue.h concurrentqueue/concurrentqueue.h
+            SUFFIX concurrentqueue)
 if(NOT TARGET troupe_needs::concurrentqueue)
-  message(FATAL_ERROR "Troupe needs moodycamel ConcurrentQueue (Debian: libconcurrentqueue-dev).")
+  message(FATAL_ERROR [[
+Troupe needs moodycamel's ConcurrentQueue, which is only headers. On Debian or Ubuntu:
+  sudo apt install libconcurrentqueue-dev
+On a system that does not package it:
+  git clone --branch v1.0.5 https://github.com/cameron314/concurrentqueue
+  cmake -S concurrentqueue -B concurrentqueue/out
+  sudo cmake --install concurrentqueue/out
+Then configure Troupe again. Without sudo, add `--prefix ~/.local` to the last command, and run `export CMAKE_PREFIX_PATH=~/.local` before you configure.]])
 endif()
 
 set(TROUPE_FEATURES "")
-troupe_optional(liburing HEADER liburing.h LIBRARIES uring)
+troupe_optional(liburing PKG_CONFIG liburing HEADER liburing.h LIBRARIES uring)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  troupe_optional(kqueue HEADER sys/event.h SUFFIX kqueue LIBRARIES kqueue)
+  troupe_optional(kqueue PKG_CONFIG libkqueue HEADER sys/event.h SUFFIX kqueue LIBRARIES kqueue)
 elseif(NOT WIN32)
   list(APPEND TROUPE_FEATURES kqueue)
 endif()
-troupe_optional(openssl HEADER openssl/ssl.h LIBRARIES ssl crypto)
-troupe_optional(boost HEADER boost/beast/http/basic_parser.hpp)
-troupe_optional(utfcpp HEADER utf8.h SUFFIX utf8cpp)
-troupe_optional(nats HEADER nats/nats.h LIBRARIES nats)
-troupe_optional(msgpack HEADER msgpack.hpp)
-troupe_optional(json HEADER nlohmann/json.hpp)
+troupe_optional(openssl PACKAGE OpenSSL TARGETS OpenSSL::SSL LIBRARIES ssl crypto)
+troupe_optional(boost PACKAGE Boost CONFIG TARGETS Boost::headers
+                HEADER boost/beast/http/basic_parser.hpp)
+troupe_optional(utfcpp PACKAGE utf8cpp CONFIG TARGETS utf8cpp::utf8cpp utf8cpp
+                HEADER utf8.h SUFFIX utf8cpp)
+# Debian's CMake package for nats.c links files that libnats-dev does not bring.
+troupe_optional(nats PKG_CONFIG libnats HEADER nats/nats.h LIBRARIES nats)
+# MessagePack's package stops CMake if Boost's is missing, though we use it without Boost.
+set(msgpack_package "")
+if(TARGET Boost::headers)
+  set(msgpack_package PACKAGE msgpack-cxx CONFIG TARGETS msgpack-cxx)
+endif()
+troupe_optional(msgpack ${msgpack_package} HEADER msgpack.hpp)
+# The chat needs this one even if the feature is off.
+set(TROUPE_FIND_JSON PACKAGE nlohmann_json CONFIG TARGETS nlohmann_json::nlohmann_json
+                     HEADER nlohmann/json.hpp)
+troupe_optional(json ${TROUPE_FIND_JSON})
 if(TARGET troupe_needs::nats AND TARGET troupe_needs::msgpack AND TARGET troupe_needs::json)
   list(APPEND TROUPE_FEATURES cluster)
 endif()

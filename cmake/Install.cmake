@@ -1,4 +1,4 @@
-# `cmake --install`: the static libraries and their headers, a CMake package and pkg-config files.
+# `cmake --install`: the libraries and their headers, a CMake package and pkg-config files.
 
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/troupe)
@@ -31,6 +31,7 @@ function(troupe_install name)
     get_target_property(folder ${target} SOURCE_DIR)
     install(DIRECTORY ${folder}/include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
     list(APPEND own_libs -l${target})
+    # A shared library lists none of its private dependencies here, so its users need none.
     get_target_property(links ${target} INTERFACE_LINK_LIBRARIES)
     string(REGEX MATCHALL "troupe_needs::[a-z]+" needs "${links}")
     list(APPEND dependencies ${needs})
@@ -40,7 +41,7 @@ function(troupe_install name)
   set(system_libs "")
   foreach(dependency IN LISTS dependencies)
     get_target_property(arguments ${dependency} TROUPE_FIND_ARGUMENTS)
-    cmake_parse_arguments(found "" "HEADER;SUFFIX" "LIBRARIES" ${arguments})
+    cmake_parse_arguments(found "" "PKG_CONFIG;SUFFIX" "PACKAGE;TARGETS;HEADER;LIBRARIES" ${arguments})
     list(TRANSFORM found_LIBRARIES PREPEND -l)
     list(APPEND system_libs ${found_LIBRARIES})
     list(JOIN arguments " " arguments)

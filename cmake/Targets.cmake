@@ -60,7 +60,7 @@ function(troupe_library name)
     set(arg_EXPORT ${name})
   endif()
   set(target troupe_${name})
-  add_library(${target} STATIC)
+  troupe_add_library(${target})
   add_library(troupe::${arg_EXPORT} ALIAS ${target})
   troupe_glob(sources src/*.cpp)
   troupe_add_sources(${target} ${sources})
@@ -90,6 +90,8 @@ function(troupe_library name)
       # Headers alone: users of the installed library do not need them.
       target_include_directories(${target} SYSTEM PRIVATE
         $<TARGET_PROPERTY:${dependency},INTERFACE_INCLUDE_DIRECTORIES>)
+      target_compile_definitions(${target} PRIVATE
+        $<TARGET_PROPERTY:${dependency},INTERFACE_COMPILE_DEFINITIONS>)
     endif()
   endforeach()
 endfunction()

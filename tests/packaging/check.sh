@@ -3,32 +3,11 @@
 # BUILD holds the Debian packages. They are unpacked, not installed, so the system stays as it is.
 set -euo pipefail
 build=$1
-checkout=$(cd "$(dirname "$0")/../.." && pwd)
+source "$(dirname "$0")/outside.sh"
 source "$checkout/cmake/packages.sh"
 CXX=$(good_compiler)
 export CXX
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cp -r "$checkout/tests/packaging/app" "$work"
-cd "$work"
 prefix=$work/root/usr
-
-fail() {
-  echo "FAILED: $*"
-  exit 1
-}
-
-# app FOLDER CMAKE_ARGUMENT...
-app() {
-  { cmake -G Ninja -S app -B "$@" && cmake --build "$1"; } >log 2>&1
-}
-
-answers() {
-  local program
-  for program; do
-    [[ $("$program") == 42 ]] || fail "$program does not print 42"
-  done
-}
 
 the_packages_unpack() {
   dpkg-deb --extract "$build"/libtroupe-dev_*.deb root
@@ -64,14 +43,10 @@ pkg_config_gives_working_flags() {
   answers ./actors ./sockets
 }
 
-# From a repository of the files as they are now, committed or not.
 fetch_content_needs_no_optional_library() {
-  local git=(git --git-dir="$work/troupe.git" --work-tree="$checkout")
-  git init --quiet --bare --initial-branch=main troupe.git
-  "${git[@]}" add --all
-  "${git[@]}" -c user.name=test -c user.email=test@localhost commit --quiet --no-gpg-sign -m test
+  "$checkout/tests/packaging/snapshot.sh" "$work/troupe.git"
   app fetched -DTROUPE_URL="file://$work/troupe.git" \
-    -DTROUPE_WITH_{LIBURING,OPENSSL,BOOST,UTFCPP,NATS,MSGPACK}=OFF || fail "$(cat log)"
+    -DTROUPE_WITH_{LIBURING,OPENSSL,BOOST,UTFCPP,NATS,MSGPACK,JSON}=OFF || fail "$(cat log)"
   answers fetched/actors
 }
 
@@ -88,15 +63,35 @@ a_subproject_adds_no_programs_flags_or_install_rules() {
 
 # A host gets no unity build, in which one file's includes can hide what another lacks.
 a_subproject_builds_every_library() {
-  app fetched -DCOMPONENTS=net -DTROUPE_WITH_{LIBURING,OPENSSL,BOOST,UTFCPP,NATS,MSGPACK}=ON &&
+  app fetched -DCOMPONENTS=net -DTROUPE_WITH_{LIBURING,OPENSSL,BOOST,UTFCPP,NATS,MSGPACK,JSON}=ON &&
     cmake --build fetched --target troupe_sim troupe_cluster >log 2>&1 || fail "$(cat log)"
   answers fetched/actors fetched/sockets
 }
 
-for check in the_packages_unpack find_package_finds_every_library \
+a_host_that_hides_symbols_gets_and_installs_usable_shared_libraries() {
+  { cmake -G Ninja -S app -B hidden -DTROUPE_URL="file://$work/troupe.git" -DBUILD_SHARED_LIBS=ON \
+    -DCMAKE_CXX_VISIBILITY_PRESET=hidden -DCMAKE_INSTALL_LIBDIR=lib &&
+    cmake --build hidden --target troupe_timers &&
+    cmake --install hidden --prefix "$work/hider"; } >log 2>&1 || fail "$(cat log)"
+  [[ $(nm -DC hider/lib/libtroupe_timers.so.*.*.*) == *" T troupe::"* ]] ||
+    fail "the library exports nothing"
+  [[ $(ls hider) == lib ]] || fail "the host installs more than the libraries"
+}
+
+a_missing_concurrentqueue_comes_with_the_commands_that_get_it() {
+  if app bare -DTROUPE_URL="file://$work/troupe.git" -DTROUPE_concurrentqueue_INCLUDE_DIR=OFF \
+    -DCMAKE_DISABLE_FIND_PACKAGE_concurrentqueue=ON; then
+    fail "ConcurrentQueue was still found"
+  fi
+  local commands
+  commands=$(grep -E '^(git clone|cmake -S|sudo cmake --install) .*concurrentqueue' \
+    "$checkout/docs/install.md")
+  [[ $(sed 's/^ *//' log) == *"$commands"* ]] || fail "the manual's commands are not in: $(cat log)"
+}
+
+run_checks the_packages_unpack find_package_finds_every_library \
   a_missing_dependency_rules_out_only_what_needs_it pkg_config_gives_working_flags \
   fetch_content_needs_no_optional_library a_subproject_adds_no_programs_flags_or_install_rules \
-  a_subproject_builds_every_library; do
-  "$check"
-  echo "passed: $check"
-done
+  a_subproject_builds_every_library \
+  a_host_that_hides_symbols_gets_and_installs_usable_shared_libraries \
+  a_missing_concurrentqueue_comes_with_the_commands_that_get_it

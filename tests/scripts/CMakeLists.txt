@@ -15,3 +15,10 @@ if(TARGET ws_echo AND UNIX)
   troupe_test_on_drivers(scripts.web ${TROUPE_WEBSOCKETS_PYTHON} -B
     ${CMAKE_CURRENT_SOURCE_DIR}/web_test.py $<TARGET_FILE_DIR:web_peer>)
 endif()
+if(TROUPE_LINKAGE STREQUAL "SHARED" AND TROUPE_INSTALL AND TARGET troupe-chat
+   AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_test(NAME scripts.shared_install COMMAND ${CMAKE_COMMAND} -E env
+    CXX=${CMAKE_CXX_COMPILER} "CXXFLAGS=${CMAKE_CXX_FLAGS}" "LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}"
+    ${PROJECT_SOURCE_DIR}/tests/packaging/shared.sh ${PROJECT_BINARY_DIR}
+    ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} ${fmt_DIR})
+endif()

@@ -1,6 +1,10 @@
 #pragma once
 
-#include <concurrentqueue/concurrentqueue.h>
+#if __has_include(<moodycamel/concurrentqueue.h>)
+#include <moodycamel/concurrentqueue.h>
+#else
+#include <concurrentqueue/concurrentqueue.h>  // before 1.0.4
+#endif
 
 #include <cstddef>
 #include <new>
