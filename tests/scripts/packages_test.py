@@ -56,5 +56,19 @@ class Need(unittest.TestCase):
         self.assertEqual(result.returncode, 1)
         self.assertIn("Install micromamba", result.stderr)
 
+    def test_a_build_with_the_newest_libraries_is_kept_only_while_their_versions_are(self):
+        real = {name: f'exec {shutil.which(name)} "$@"'
+                for name in ("cat", "grep", "ls", "mkdir", "rm", "sed", "uname")}
+        result = call("""
+            installed=~/.cache/troupe/newest/conda-meta
+            mkdir -p $installed && : >$installed/fmt-12.2.0-a.json
+            need_newest ~/build && : >~/build/object
+            need_newest ~/build && ls ~/build
+            rm $installed/* && : >$installed/fmt-13.0.0-a.json
+            need_newest ~/build && ls ~/build
+        """, real | {"micromamba": ""})
+        self.assertEqual(result.stdout.split(), ["object", "versions.txt", "versions.txt"])
+        self.assertIn("run: using fmt-13.0.0\n", result.stderr)
+
 
 unittest.main()
