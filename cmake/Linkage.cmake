@@ -19,6 +19,26 @@ function(troupe_find_own_libraries_from target folder)
   endif()
 endfunction()
 
+# A plugin brings its own copy of a static library, and with it a second runtime's worth of state. If
+# the program exports its copy, the loader has the plugin use that instead.
+function(troupe_export_to_plugins target)
+  if(NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    return()
+  endif()
+  set(options $<TARGET_FILE_DIR:${target}>/${target}.exports)
+  add_custom_command(TARGET ${target} POST_BUILD VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:${target}> -DOUTPUT=${options}
+            -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/ListExports.cmake)
+  set(installed ${CMAKE_INSTALL_LIBDIR}/troupe/${target}.exports)
+  if(NOT IS_ABSOLUTE ${installed})
+    set(installed $<INSTALL_PREFIX>/${installed})
+  endif()
+  # Not LINKER:, which may become -Xlinker, after which the compiler would read the file itself.
+  target_link_options(${target} INTERFACE
+    "-Wl,@$<BUILD_INTERFACE:${options}>$<INSTALL_INTERFACE:${installed}>")
+  set_target_properties(${target} PROPERTIES TROUPE_EXPORTS ${options})
+endfunction()
+
 function(troupe_add_library target)
   add_library(${target} ${TROUPE_LINKAGE})
   if(NOT WIN32)
@@ -28,6 +48,7 @@ function(troupe_add_library target)
     set_target_properties(${target} PROPERTIES VISIBILITY_INLINES_HIDDEN OFF)
   endif()
   if(TROUPE_LINKAGE STREQUAL "STATIC")
+    troupe_export_to_plugins(${target})
     return()
   endif()
   # Each minor version may change the ABI, as the CMake package's version file says too.

@@ -43,6 +43,14 @@ pkg_config_gives_working_flags() {
   answers ./actors ./sockets
 }
 
+a_plugin_shares_the_runtime_of_a_program_built_with_pkg_config() {
+  local sources=$checkout/tests/guest_programs
+  "$CXX" -fPIC -shared -fvisibility=hidden "$sources/plugin.cpp" -o plugin.so \
+    $(pkg-config --cflags --libs troupe-net)
+  "$CXX" "$sources/plugin_host.cpp" -o plugin_host $(pkg-config --cflags --libs troupe)
+  [[ $(./plugin_host ./plugin.so) == *"sent: 1"* ]] || fail "the plugin's message was lost"
+}
+
 fetch_content_needs_no_optional_library() {
   "$checkout/tests/packaging/snapshot.sh" "$work/troupe.git"
   app fetched -DTROUPE_URL="file://$work/troupe.git" \
@@ -91,6 +99,7 @@ a_missing_concurrentqueue_comes_with_the_commands_that_get_it() {
 
 run_checks the_packages_unpack find_package_finds_every_library \
   a_missing_dependency_rules_out_only_what_needs_it pkg_config_gives_working_flags \
+  a_plugin_shares_the_runtime_of_a_program_built_with_pkg_config \
   fetch_content_needs_no_optional_library a_subproject_adds_no_programs_flags_or_install_rules \
   a_subproject_builds_every_library \
   a_host_that_hides_symbols_gets_and_installs_usable_shared_libraries \
