@@ -19,7 +19,7 @@ class Family final : public std::enable_shared_from_this<Family>, Backoff {
  public:
   Family(const Cell& owner, Strategy strategy, const RestartPolicy& policy)
       : owner_(owner.id()), owner_life_(owner.life), strategy_(strategy), budget_(policy) {}
-  virtual ~Family() = default;
+  ~Family() = default;
 
   Id add(unsigned shard, std::unique_ptr<Recipe> recipe);
   [[nodiscard]] std::size_t size() const { return children_.size(); }

@@ -32,7 +32,7 @@ bool is_same_type(const TypeIdentity& one, const TypeIdentity& other) {
 struct Registration final : Watcher {
   Registration(std::string_view as, Id of, const TypeIdentity& of_type)
       : name(as), actor(of), type(of_type) {}
-  virtual ~Registration() = default;
+  ~Registration() = default;
 
   void on_ended(Id /*actor*/, const std::exception_ptr& /*error*/) noexcept override {
     NameRegistry& names = this_company().system.names();

@@ -44,7 +44,7 @@ class Vigil::Lookout final : public Watcher {
 
   Lookout(Vigil& owner, bool reports_errors, Milestone until)
       : vigil(&owner), reports_errors_(reports_errors), until_(until) {}
-  virtual ~Lookout() = default;
+  ~Lookout() = default;
 
   void withdraw() {
     unlink();

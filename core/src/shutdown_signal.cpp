@@ -13,7 +13,7 @@ class ShutdownSignalWait final : public detail::Waiter, private IoObserver {
  public:
   explicit ShutdownSignalWait(Handle signals)
       : channel_(driver_.attach(std::move(signals), *this)) {}
-  virtual ~ShutdownSignalWait() { driver_.close(channel_); }
+  ~ShutdownSignalWait() { driver_.close(channel_); }
 
   static bool await_ready() noexcept { return false; }
   void await_suspend(detail::Suspending coroutine) {

@@ -20,7 +20,7 @@ class ConnectWait final : public Waiter, private IoObserver, private Alarm {
   ConnectWait(const Endpoint& remote, Duration limit) : channel_(driver_.connect(remote, *this)) {
     arm(*here->alarms, limit);
   }
-  virtual ~ConnectWait() { driver_.close(channel_); }
+  ~ConnectWait() { driver_.close(channel_); }
 
   static bool await_ready() noexcept { return false; }
   void await_suspend(Suspending coroutine) { suspend(coroutine); }

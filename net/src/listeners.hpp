@@ -13,7 +13,7 @@ namespace troupe::detail {
 class Listeners final : public Link<Listeners>, private Alarm {
  public:
   Listeners(net::ServeOptions options, std::unique_ptr<Acceptor> acceptor);
-  virtual ~Listeners() { close(); }
+  ~Listeners() { close(); }
 
   /// Returns the endpoint that it got.
   Endpoint add(const Endpoint& local);
@@ -26,7 +26,7 @@ class Listeners final : public Link<Listeners>, private Alarm {
  private:
   struct Socket final : IoObserver {
     explicit Socket(Listeners& all) : owner(all) {}
-    virtual ~Socket() = default;
+    ~Socket() = default;
     void on_accepted(Handle stream) override { owner.accept(std::move(stream)); }
     void on_input_ended(std::error_code error) override { owner.retry_later(error); }
 

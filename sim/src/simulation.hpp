@@ -23,7 +23,7 @@ namespace troupe::detail {
 class Simulation final : private RecordObserver {
  public:
   explicit Simulation(const sim::Options& options);
-  virtual ~Simulation();
+  ~Simulation();
 
   /// Throws `Misuse`, naming `call`, if this thread is not in a simulation.
   static Simulation& current(const char* call);

@@ -51,7 +51,7 @@ class Cursor::Consumer final : private Inlet, private core::Alarm {
     pending = its_pending;
   }
 
-  virtual ~Consumer() {
+  ~Consumer() {
     // If this is lost, the server drops the consumer once it has been idle.
     if (desk() == nullptr || !desk()->node.uplink->is_connected()) return;
     static_cast<void>(desk()->questions.request(api_request("CONSUMER.DELETE", path_),

@@ -19,7 +19,7 @@ std::string reply_prefix_of(const NodeState& node) {
 class Desk::Errand final : public core::Strand, public core::Link<Errand>, public core::Pooled {
  public:
   explicit Errand(Task<> task) : task_(std::move(task)) {}
-  virtual ~Errand() = default;
+  ~Errand() = default;
 
   void step(std::coroutine_handle<> coroutine) noexcept override {
     Strand* former = std::exchange(core::here->strand, this);

@@ -22,7 +22,7 @@ bool is_fit_for_replies(std::string_view subject) {
 
 struct Listener::Member final : core::Watcher {
   Member(Listener& its_listener, Id its_actor) : listener(its_listener), actor(its_actor) {}
-  virtual ~Member() = default;
+  ~Member() = default;
   void on_ended(Id ended, const std::exception_ptr&) noexcept override { listener.remove(ended); }
 
   Listener& listener;
@@ -37,7 +37,7 @@ struct Listener::Door final : Inlet {
       : Inlet(its_listener.desk_, its_listener.route_.subject(),
               its_listener.route_.kind() != Route::Kind::topic),
         listener(its_listener) {}
-  virtual ~Door() = default;
+  ~Door() = default;
   void on_message(Incoming message) override { listener.accept(std::move(message)); }
 
   Listener& listener;
@@ -47,7 +47,7 @@ struct Listener::Door final : Inlet {
 struct Listener::Beacon final : Inlet {
   Beacon(Desk& desk, const Route& route)
       : Inlet(desk, desk.node.subject("alive", route.name())), token(desk.node.unique_token()) {}
-  virtual ~Beacon() = default;
+  ~Beacon() = default;
   void on_message(Incoming message) override {
     if (!is_fit_for_replies(message.reply())) return;
     desk()->outbox.add_packet({.subject = std::string{message.reply()},

@@ -26,7 +26,7 @@ class Listener final : public std::enable_shared_from_this<Listener>,
   static void detach(const Route& route, Id actor);
 
   Listener(Desk& desk, Route route, std::optional<Lease> lease);
-  virtual ~Listener();
+  ~Listener();
 
   void stop_listening();
 

@@ -38,7 +38,7 @@ class Outbox final : private core::Deferred {
 
   Outbox(NodeState& node, std::string reply_prefix)
       : node_(node), reply_prefix_(std::move(reply_prefix)) {}
-  virtual ~Outbox() { hand_over(); }
+  ~Outbox() { hand_over(); }
 
   /// Gives the frame's number; or nothing, and counts the loss, if the send buffer is full. Throws
   /// as `write_frame` does.

@@ -19,7 +19,7 @@ enum class Urgency : std::uint8_t { foreground, background };
 class Questions final : private Inlet {
  public:
   Questions(Desk& desk, const std::string& prefix);
-  virtual ~Questions() = default;
+  ~Questions() = default;
 
   void send(const Route& route, std::string_view type, wire::Body body,
             std::unique_ptr<Question> question);

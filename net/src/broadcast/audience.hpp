@@ -14,7 +14,7 @@ class Audience;
 class BroadcastMember final : public StreamFeed, public Link<BroadcastMember> {
  public:
   explicit BroadcastMember(StreamRef stream) : stream_(std::move(stream)) {}
-  virtual ~BroadcastMember();
+  ~BroadcastMember();
 
   const std::uint32_t port = here->port;
 

@@ -48,7 +48,7 @@ class Stream final : public IoObserver, public Deferred, public Link<Stream> {
  public:
   /// `dialled` is null for an accepted connection.
   Stream(Handle socket, std::shared_ptr<StreamSettings> settings, const net::Address* dialled);
-  virtual ~Stream();
+  ~Stream();
 
   // stream.cpp
 
@@ -138,7 +138,7 @@ class Stream final : public IoObserver, public Deferred, public Link<Stream> {
 
   struct Extras final : Alarm, Deferred {
     explicit Extras(Stream& owner);
-    virtual ~Extras();
+    ~Extras();
     void ring() override;
     void run_deferred() noexcept override { stream.update_input(); }  // an overload has passed
 

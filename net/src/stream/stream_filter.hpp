@@ -12,7 +12,7 @@ class StreamFilter final : public net::Wire {
   StreamFilter(Stream& stream, std::unique_ptr<net::Filter> filter)
       : stream_(stream), filter_(std::move(filter)) {}
   StreamFilter(const StreamFilter&) = delete;
-  virtual ~StreamFilter() = default;
+  ~StreamFilter() = default;
 
   /// What the stream has not yet sent goes out as it is; what it has not yet framed is filtered.
   void start();

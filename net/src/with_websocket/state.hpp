@@ -19,7 +19,7 @@ class WebSocketState final : private Alarm {
  public:
   WebSocketState(net::Connection upgraded, WebSocketRole its_role, std::string agreed_protocol,
                  const net::WebSocketOptions& options);
-  virtual ~WebSocketState() = default;
+  ~WebSocketState() = default;
 
   std::optional<net::WebSocketMessage> next(net::Input& input);
   void send(Opcode opcode, std::string_view payload);

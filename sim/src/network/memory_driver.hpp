@@ -47,7 +47,7 @@ class MemoryDriver final : public Driver {
  private:
   struct Channel final : IoChannel, SocketListener, Link<Channel> {
     Channel(MemoryDriver& owner, SocketPtr kernel) : driver(owner), socket(std::move(kernel)) {}
-    virtual ~Channel() = default;
+    ~Channel() = default;
     void on_change() override;
     [[nodiscard]] bool can_finish_connecting() const;
     [[nodiscard]] bool can_send_again() const;
