@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <mutex>
+#include <nlohmann/json.hpp>
 #include <tuple>
 #include <unordered_map>
+#include <vector>
 
 #include "troupe/cluster/errors.hpp"
 #include "troupe/core/log.hpp"
@@ -21,6 +23,7 @@ struct Destroyer {
 template <class T, auto destroy>
 using Owner = std::unique_ptr<T, Destroyer<destroy>>;
 using NatsOptions = Owner<natsOptions, natsOptions_Destroy>;
+using NatsSubscription = Owner<natsSubscription, natsSubscription_Destroy>;
 using MessageCallback = std::function<void(Incoming)>;
 
 void check(natsStatus status) {
@@ -62,11 +65,20 @@ void on_nats_error(natsConnection*, natsSubscription*, natsStatus status, void* 
   }
 }
 
+// nats.c pastes credentials into its JSON greeting as they are.
+std::string escaped_for_greeting(const std::string& text) {
+  const std::string quoted =
+      nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return quoted.substr(1, quoted.size() - 2);
+}
+
 void set_identity(natsOptions* nats, const Options& options) {
   if (!options.user.empty()) {
-    check(natsOptions_SetUserInfo(nats, options.user.c_str(), options.password.c_str()));
+    check(natsOptions_SetUserInfo(nats, escaped_for_greeting(options.user).c_str(),
+                                  escaped_for_greeting(options.password).c_str()));
   }
-  if (!options.token.empty()) check(natsOptions_SetToken(nats, options.token.c_str()));
+  if (!options.token.empty())
+    check(natsOptions_SetToken(nats, escaped_for_greeting(options.token).c_str()));
   if (const char* file = or_null(options.credentials_file)) {
     check(natsOptions_SetUserCredentialsFromFiles(nats, file, nullptr));
   }
@@ -116,8 +128,10 @@ void Incoming::Destroy::operator()(void* message) const {
 struct Connection::Handles {
   std::int64_t timeout_ms = 0;
   Owner<natsConnection, natsConnection_Destroy> connection;
-  std::unordered_map<std::uint64_t, Owner<natsSubscription, natsSubscription_Destroy>>
-      subscriptions;
+  std::unordered_map<std::uint64_t, NatsSubscription> subscriptions;
+  // The reading thread of nats.c 3.4 uses a subscription without counting itself as an owner. So
+  // one that has ended is kept until that thread has moved on, which the answer to a flush shows.
+  std::vector<NatsSubscription> ended;
 };
 
 Connection::Connection(const Options& options, const Server& server, const std::string& client_name,
@@ -134,7 +148,7 @@ Connection::Connection(const Options& options, const Server& server, const std::
   natsOptions* nats = nullptr;
   check(natsOptions_Create(&nats));
   const NatsOptions owner{nats};
-  check(natsOptions_SetURL(nats, server.url.c_str()));
+  check(natsOptions_SetURL(nats, escaped_for_greeting(server.url).c_str()));
   check(natsOptions_SetName(nats, client_name.c_str()));
   set_identity(nats, options);
   set_tls(nats, options, server);
@@ -174,7 +188,13 @@ void Connection::subscribe(std::uint64_t id, const std::string& subject, bool is
   check(natsSubscription_SetOnCompleteCB(subscription, on_nats_unsubscribed, closure.release()));
 }
 
-void Connection::unsubscribe(std::uint64_t id) { handles_->subscriptions.erase(id); }
+void Connection::unsubscribe(std::uint64_t id) {
+  auto entry = handles_->subscriptions.extract(id);
+  if (!entry) return;
+  // It fails only if the connection has closed, which has ended the subscription too.
+  static_cast<void>(natsSubscription_Unsubscribe(entry.mapped().get()));
+  handles_->ended.push_back(std::move(entry.mapped()));
+}
 
 void Connection::publish(const Packet& packet) {
   natsConnection* connection = handles_->connection.get();
@@ -196,6 +216,7 @@ void Connection::publish(const Packet& packet) {
 
 void Connection::flush() {
   check(natsConnection_FlushTimeout(handles_->connection.get(), handles_->timeout_ms));
+  handles_->ended.clear();
 }
 
 bool Connection::is_closed() const { return natsConnection_IsClosed(handles_->connection.get()); }

@@ -55,6 +55,16 @@ TEST(Connecting, CredentialsAreCheckedAndKeptOutOfErrors) {
   EXPECT_THAT(outcome_of({.url = by_token.url()}), HasSubstr("Authorization"));
 }
 
+TEST(Connecting, CredentialsMayHoldQuotesAndBackslashes) {
+  const std::string odd = R"(a"b\n\)";
+  const aids::NatsServer server{{"--user", odd, "--pass", odd}};
+  EXPECT_EQ(outcome_of({.url = server.url(), .user = odd, .password = odd}), connected);
+  EXPECT_EQ(outcome_of({.url = fmt::format("{0}:{0}@127.0.0.1:{1}", odd, server.port())}),
+            connected);
+  const aids::NatsServer by_token{{"--auth", odd}};
+  EXPECT_EQ(outcome_of({.url = by_token.url(), .token = odd}), connected);
+}
+
 TEST(Connecting, TlsChecksTheIssuerAndTheNameAndIsNeverSkipped) {
   const aids::Scratch folder;
   const auto certify = [&](const std::string& name, const std::string& host) {
