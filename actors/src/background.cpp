@@ -44,7 +44,7 @@ class BackgroundTask final : public Coroutine, public Deferred {
   }
 
   [[nodiscard]] TaskLink& link() const { return link_; }
-  void check(GivenTask given) { this_company().borrowed.check(given, dangles_); }
+  void check(const TaskFrame* given) { this_company().borrowed.check(given, dangles_); }
 
   void cancel() {
     link_.task = nullptr;
@@ -85,7 +85,7 @@ class BackgroundTask final : public Coroutine, public Deferred {
   TaskLink& link_;
 };
 
-TaskHandle start_task(Cell& cell, Task<> task, GivenTask given) {
+TaskHandle start_task(Cell& cell, Task<> task, const TaskFrame* given) {
   auto started = std::make_unique<BackgroundTask>(cell, std::move(task));
   TaskHandle handle{&started->link()};
   started->check(given);

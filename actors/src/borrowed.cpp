@@ -1,9 +1,9 @@
 #include "borrowed.hpp"
 
-#include <algorithm>
 #include <cstdint>
 #include <cstring>
 
+#include "troupe/actors/stage/stage.hpp"
 #include "troupe/core/shard/shard.hpp"
 
 namespace troupe::detail {
@@ -12,12 +12,22 @@ namespace {
 // Each free is compared with all of them.
 constexpr std::size_t max_watched_loans = 32;
 
+// Tasks that were given to tasks, as by `when_all`, are followed this far.
+constexpr int max_nesting = 8;
+
 template <class Visit>
-void for_each_referent(GivenTask task, Visit visit) {
-  std::ranges::for_each(task.frame->borrowed, visit);
-  if (!task.frame->has_unlisted_closure) return;
+void for_each_referent(const TaskFrame* task, const Visit& visit, int nesting = 0) {
+  if (task == nullptr || nesting > max_nesting) return;
+  for (std::uint32_t index = 0; index < task->borrowed_count; ++index) {
+    if ((task->task_parameters >> index & 1) != 0) {
+      for_each_referent(static_cast<const TaskFrame*>(task->borrowed[index]), visit, nesting + 1);
+    } else {
+      visit(task->borrowed[index]);
+    }
+  }
+  if (task->frame_to_search == nullptr) return;
   // The frame was zeroed, and the task has not begun, so no word in it is stale.
-  const auto* frame = static_cast<const std::byte*>(task.address);
+  const auto* frame = static_cast<const std::byte*>(task->frame_to_search);
   for (std::size_t at = 0; at < frame_capacity(frame); at += sizeof(void*)) {
     const void* word = nullptr;
     std::memcpy(static_cast<void*>(&word), frame + at, sizeof word);
@@ -34,8 +44,7 @@ Misuse BorrowedMemory::dangling_error() {
       "rather than what calling it returns");
 }
 
-void BorrowedMemory::check(GivenTask task, bool& dangles) {
-  if (task.frame == nullptr) return;
+void BorrowedMemory::check(const TaskFrame* task, bool& dangles) {
   for_each_referent(task, [&](const void* address) {
     if (address == nullptr || address == this_stage().running->object) return;
     if (here->shard->is_short_lived(address)) throw dangling_error();

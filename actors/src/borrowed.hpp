@@ -4,7 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "troupe/actors/background.hpp"
+#include "troupe/core/errors.hpp"
+#include "troupe/core/task_frame.hpp"
 
 namespace troupe::detail {
 
@@ -15,7 +16,7 @@ class BorrowedMemory {
 
   /// Throws if `task` refers to the stack or the running record. Otherwise it sets `dangles` if
   /// something that the task refers to is freed before the next `stop_watching`.
-  void check(GivenTask task, bool& dangles);
+  void check(const TaskFrame* task, bool& dangles);
   void on_freed(std::span<const std::byte> memory) noexcept;
   /// Call it when any task begins, or is destroyed before it has.
   void stop_watching() noexcept;

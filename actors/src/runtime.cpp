@@ -194,6 +194,7 @@ void Runtime::run_to_end(Task<> app) {
 }
 
 void Runtime::shutdown() {
+  if (detail::is_exiting()) return;
   require_no_shard("shutdown()");
   const std::shared_ptr<Threads> threads = threads_.lock();
   if (!threads) return;

@@ -23,6 +23,17 @@ std::string describe(const std::exception_ptr& error) {
 
 namespace detail {
 
+bool is_being_handled(const std::exception& error) noexcept {
+  try {
+    if (std::current_exception()) throw;
+  } catch (const std::exception& handled) {
+    return &handled == &error;
+  } catch (...) {
+    // Some other kind.
+  }
+  return false;
+}
+
 void throw_outside_runtime(const char* call) {
   if (here->shard != nullptr) {
     throw Misuse(fmt::format("{} was called in a forked child: {}", call, fork_advice));

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 #include <functional>
+#include <span>
 
 #include "runtime_aids.hpp"
 
@@ -85,7 +86,21 @@ class Starter : public Actor<Starter> {
     start(note(message.text));
     co_return;
   }
+  void on(Try<9> given) { start(timeout_after(1h, note(given.text))); }
+  void on(Try<10> given) { start(when_all(sleep(1ms), timeout_after(1h, note(given.text)))); }
+  void on(Try<11> given) {
+    start(
+        [this, given](std::chrono::seconds) -> Task<> { co_return journal_.add(given.text); }(1s));
+  }
   void on(const Large& message) { start(note(message.text)); }
+
+  // In a plain handler, the empty lambdas and the tag are on the stack.
+  void on(Login) {
+    start(
+        [](const aids::Journal* into) -> Task<> { co_return into->add("no captures"); }(&journal_));
+    start([](Starter& self, const Name&) -> Task<> { co_await self.note("empty tag"); }(*this, {}));
+    start(timeout_after(1h, note(member_)));
+  }
 
   Task<> on(Name) {
     const std::string outliving = "outliving local";
@@ -132,8 +147,32 @@ void expect_refusal() {
 TEST(Starting, RefusesATaskThatRefersToWhatIsGoneBeforeItBegins) {
   []<int... number>(std::integer_sequence<int, number...>) {
     (expect_refusal<Try<number>>(), ...);
-  }(std::make_integer_sequence<int, 9>{});
+  }(std::make_integer_sequence<int, 12>{});
   expect_refusal<Large>();
+}
+
+TEST(Starting, TakesATaskThatRefersToNothingButEmptyTemporaries) {
+  const aids::Journal journal;
+  run({.shards = 1}, [&] { return spawn<Starter>(journal).ask(Login{}, aids::patience); });
+  EXPECT_THAT(journal.entries(), ElementsAre("no captures", "empty tag", "member"));
+}
+
+struct Incomplete;
+
+Task<int> take_anything(const Incomplete&, std::pair<Incomplete, int>*, std::span<volatile int>,
+                        void (&)(), void (*)(), const int (&)[1], const volatile void*,
+                        int* __restrict) {
+  co_return 1;
+}
+
+TEST(Tasks, TakeParametersOfAnyKind) {
+  static int number = 0;
+  EXPECT_EQ(run([] {
+              static constexpr int array[1]{};
+              return take_anything(reinterpret_cast<const Incomplete&>(number), nullptr, {},
+                                   std::abort, nullptr, array, nullptr, nullptr);
+            }),
+            1);
 }
 
 TEST(Starting, TakesATaskThatRefersToWhatOutlivesIt) {

@@ -1,3 +1,4 @@
+#include <any>
 #include <array>
 #include <functional>
 #include <map>
@@ -188,10 +189,18 @@ struct Shown {
   HiddenMarks inner;
 };
 
+struct Either {
+  int mark;
+  std::variant<int, std::vector<std::unique_ptr<int>>> more;
+};
+
 struct Tree {
   std::string name;
   std::vector<Tree> branches;
   std::map<std::string, std::variant<int, std::string>> notes;
+  std::any extra;
+  std::optional<std::string> remark;
+  std::function<void()> action;
 };
 
 /// Sets one timer, and sets it going again when it has fired, if that is possible.
@@ -202,6 +211,7 @@ struct Repeater : troupe::Actor<Repeater<M>> {
   void on(Marks marks) { note(*marks.marks->at(0)); }
   void on(HiddenMarks marks) { note(marks.mark()); }
   void on(const Shown& shown) { note(shown.inner.mark()); }
+  void on(Either either) { note(either.mark); }
   void on(Tree tree) { note(std::ssize(tree.branches)); }
 
   void note(std::int64_t mark) {
@@ -234,6 +244,7 @@ TEST(ActorTimers, TakeEveryMessageThatSendTakesAndRepeatThoseThatCanBeKept) {
   marks.marks.emplace().push_back(std::make_unique<int>(1));
   EXPECT_THAT(repeats_of(std::move(marks)), ElementsAre("1", HasSubstr("set a new timer")));
   EXPECT_THAT(repeats_of(HiddenMarks{2}), ElementsAre("2", HasSubstr("set a new timer")));
+  EXPECT_THAT(repeats_of(Either{5}), ElementsAre("5", HasSubstr("set a new timer")));
   EXPECT_THAT(repeats_of(Shown{HiddenMarks{3}}), ElementsAre("3", "3"));
   EXPECT_THAT(repeats_of(Tree{"oak", std::vector<Tree>(4)}), ElementsAre("4", "4"));
 }

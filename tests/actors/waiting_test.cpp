@@ -105,6 +105,40 @@ TEST(Callbacks, MayComeAtOnceOrFailOrBeDropped) {
   });
 }
 
+TEST(Callbacks, PassOnACaughtErrorWithItsOwnType) {
+  const auto pass_on = [](auto done) {
+    try {
+      throw Refused("no");
+    } catch (const std::exception& error) {
+      done.fail(error);
+    }
+  };
+  EXPECT_EQ(run([&] { return error_from<Refused>(from_callback(pass_on)); }), "no");
+}
+
+struct Flusher : Actor<Flusher> {
+  Flusher(std::thread* thread, aids::Journal into) : library(thread), journal(std::move(into)) {}
+  Task<> on(Stopping) {
+    co_await from_callback([this](auto done) {
+      *library = std::thread{[done] {
+        std::this_thread::sleep_for(20ms);  // the library's work, during which all shards are idle
+        done();
+      }};
+    });
+    journal.add("flushed");
+  }
+  std::thread* library;
+  aids::Journal journal;
+};
+
+TEST(Callbacks, ThatAHandlerAwaitsAreWaitedForByShutdown) {
+  std::thread library;
+  const aids::Journal journal;
+  run({.shards = 2}, [&] { return spawn<Flusher>(&library, journal).started(); });
+  library.join();
+  EXPECT_THAT(journal.entries(), ::testing::ElementsAre("flushed"));
+}
+
 TEST(OneShots, TakeOnlyTheFirstOfRacingValues) {
   run({.shards = 1}, []() -> Task<> {
     const OneShot<std::unique_ptr<int>> shot;

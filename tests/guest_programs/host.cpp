@@ -62,15 +62,17 @@ int signal_a_child() {
 }
 
 int use_runtime_in_a_child() {
-  static Runtime runtime{{.shards = 1}};
+  auto owner = std::make_unique<Runtime>(Options{.shards = 1});
+  Runtime& runtime = *owner;
   const auto caller = runtime.block_on([]() -> Task<Ref<Caller>> { co_return spawn<Caller>(); });
   const auto greet = [&] { return caller.ask(std::string{"the parent's runtime works"}); };
   const pid_t child = ::fork();
   if (child == 0) {
     say_misuse_of([&] { runtime.block_on(greet); });
-    say_misuse_of([] { runtime.shutdown(); });
+    say_misuse_of([&] { runtime.shutdown(); });
     caller.send(std::string{"delivered"});
-    std::exit(5);
+    owner.reset();
+    ::_exit(5);
   }
   say_end_of(child);
   runtime.block_on(greet);
@@ -116,13 +118,15 @@ struct Static {
   ~Static() {
     are_statics_gone = true;
     std::this_thread::sleep_for(20ms);
+    runtime.shutdown();
   }
+  Runtime& runtime;
 };
 
 template <bool from_job>
 int exit_early() {
   static Runtime runtime{{.shards = 2}};
-  static const Static watched;
+  static const Static watched{runtime};
   static constexpr Call quit = [] { std::exit(3); };
   runtime.block_on([]() -> Task<> {
     co_await spawn_on<Busy>(1).ask(0);

@@ -13,13 +13,8 @@ class TaskHandle;
 namespace detail {
 
 struct TaskLink;
-/// The frame of the task that the caller of `start` gave, if it gave one.
-struct GivenTask {
-  const TaskFrame* frame = nullptr;
-  const void* address = nullptr;
-};
-
-TaskHandle start_task(Cell& cell, Task<> task, GivenTask given);
+/// `given` is the task that the caller of `start` gave, if it gave one.
+TaskHandle start_task(Cell& cell, Task<> task, const TaskFrame* given);
 
 // As a parameter, the callable lives in the frame, and so do its captures.
 template <class Make>
@@ -45,7 +40,7 @@ class TaskHandle {
   [[nodiscard]] bool is_running() const;
 
  private:
-  friend TaskHandle detail::start_task(detail::Cell&, Task<>, detail::GivenTask);
+  friend TaskHandle detail::start_task(detail::Cell&, Task<>, const detail::TaskFrame*);
   explicit TaskHandle(detail::TaskLink* link) : link_(link) {}
 
   detail::TaskLink* link_ = nullptr;
@@ -61,10 +56,8 @@ class TaskHandle {
 template <class Work>
 TaskHandle start(Work work) {
   detail::Cell& owner = detail::running_actor("start()");
-  detail::GivenTask given;
-  if constexpr (requires { detail::TaskAccess::frame(work); }) {
-    given = {detail::TaskAccess::frame(work), detail::TaskAccess::address(work)};
-  }
+  const detail::TaskFrame* given = nullptr;
+  if constexpr (detail::holds_task<Work>) given = frame_of(work);
   if constexpr (std::is_same_v<Work, Task<>>) {
     return detail::start_task(owner, std::move(work), given);
   } else if constexpr (Awaitable<Work>) {

@@ -93,8 +93,8 @@ class Reply {
     promise_.set_error(error ? std::move(error)
                              : std::make_exception_ptr(Misuse("Reply::fail was given no error")));
   }
-  void fail(std::derived_from<std::exception> auto error) {
-    fail(std::make_exception_ptr(std::move(error)));
+  void fail(const std::derived_from<std::exception> auto& error) {
+    fail(detail::keep_error(error));
   }
 
   /// Whether an ask is still to be answered.

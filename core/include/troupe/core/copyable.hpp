@@ -14,37 +14,46 @@ namespace troupe::detail {
 template <class T, int depth>
 constexpr bool check_copyable();
 
-/// Initialises any field.
+/// Initialises any field. Like the next, it cannot be copied, so a `std::any` does not just hold
+/// it.
 struct AnyField {
+  AnyField();
+  AnyField(const AnyField&) = delete;
   template <class T>
   operator T() const&;
 };
 
-/// Initialises a field that can be copied. The deleted twin stops braces from being elided.
+/// Initialises a field that is not known to be copyable.
 template <int depth>
-struct CopyableField {
-  template <class T>
-    requires(check_copyable<T, depth>())
+struct DoubtfulField {
+  DoubtfulField();
+  DoubtfulField(const DoubtfulField&) = delete;
+  template <class T, std::enable_if_t<!check_copyable<T, depth>(), int> = 0>
   operator T() const&;
-  template <class T>
-    requires(!check_copyable<T, depth>())
-  operator T() const& = delete;
 };
 
 template <class T, class... Fields>
-concept HasExactlyFields = requires { T{Fields{}...}; } && !requires {
-  T{Fields{}..., AnyField{}};
-} && !requires { T{Fields{}..., {}}; };
+concept InitialisedBy = requires { T{Fields{}...}; };
 
-template <class T, class Field, class... Fields>
+template <std::size_t>
+using AnyFieldAt = AnyField;
+
+template <class T, int depth, std::size_t place, std::size_t... index>
+inline constexpr bool is_field_doubtful =
+    InitialisedBy<T, std::conditional_t<index == place, DoubtfulField<depth>, AnyField>...>;
+
+/// Counts the fields, one more at a time, and then tries each.
+template <class T, int depth, std::size_t... index>
 constexpr bool are_fields_copyable() {
   constexpr std::size_t max_fields = 64;
-  if constexpr (HasExactlyFields<T, Fields...>) {
-    return true;
-  } else if constexpr (sizeof...(Fields) == max_fields) {
+  if constexpr (InitialisedBy<T, AnyFieldAt<index>...> &&
+                !InitialisedBy<T, AnyFieldAt<index>..., AnyField> &&
+                !requires { T{AnyFieldAt<index>{}..., {}}; }) {
+    return !(is_field_doubtful<T, depth, index, index...> || ...);
+  } else if constexpr (sizeof...(index) == max_fields) {
     return false;
   } else {
-    return are_fields_copyable<T, Field, Fields..., Field>();
+    return are_fields_copyable<T, depth, index..., sizeof...(index)>();
   }
 }
 
@@ -65,7 +74,7 @@ constexpr bool check_copyable() {
   } else if constexpr (std::is_nothrow_copy_constructible_v<T>) {
     return true;
   } else if constexpr (std::is_aggregate_v<T>) {
-    return are_fields_copyable<T, CopyableField<depth + 1>>();
+    return are_fields_copyable<T, depth + 1>();
   } else if constexpr (type_name<T>.starts_with("std::")) {
     return are_arguments_copyable<T, depth + 1>;
   } else {

@@ -71,4 +71,16 @@ class ShutdownTimeout : public Error {
 /// The `what()` of an exception, or an empty string if there is none.
 std::string describe(const std::exception_ptr& error);
 
+namespace detail {
+
+bool is_being_handled(const std::exception& error) noexcept;
+
+/// A copy of one that was caught by a base class would lose its own type and message.
+template <class E>
+std::exception_ptr keep_error(const E& error) noexcept {
+  return is_being_handled(error) ? std::current_exception() : std::make_exception_ptr(error);
+}
+
+}  // namespace detail
+
 }  // namespace troupe

@@ -41,6 +41,7 @@ class FutureState : public Pooled {
   Waiter* waiter = nullptr;
   std::uint32_t home = here->port;
   bool is_ready = false;
+  bool holds_shutdown = false;  ///< for work that the runtime does not know to wait for
 
  private:
   std::atomic<std::uint8_t> owners_;
@@ -96,6 +97,7 @@ class FutureWait : public Waiter, private Alarm {
  private:
   [[noreturn]] void throw_unusable() const;
   [[nodiscard]] std::string describe() const override;
+  [[nodiscard]] bool holds_shutdown(Instant) const override { return state_->holds_shutdown; }
   void ring() override { resume(); }
 
   FutureState* state_;
@@ -181,7 +183,7 @@ class Promise {
 
   /// Whether a future still depends on it. The calls below do nothing if not.
   explicit operator bool() const { return state_.get() != nullptr; }
-  [[nodiscard]] const FutureState* state() const { return state_.get(); }
+  [[nodiscard]] FutureState* state() const { return state_.get(); }
 
   void set_value(ValueOf<T>&& value) {
     if (*this) post<Value>(call_type<Value>, port_id(home_), std::move(value), std::move(state_));

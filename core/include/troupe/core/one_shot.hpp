@@ -18,11 +18,17 @@ inline constexpr Activity one_shot_value{"", "a OneShot to be set, or a callback
 
 }  // namespace detail
 
+template <class T = void>
+class OneShot;
+
+template <class T = void, std::invocable<OneShot<T>> Begin>
+Future<T> from_callback(Begin&& begin);
+
 /// A value that is set once, on any thread, and awaited once, on the shard that made this. It is a
 /// handle: copies share the value, and only the first outcome counts. Setting it is safe at any
 /// time, even after the wait was cancelled or the runtime has gone. If the last copy goes first,
 /// the wait throws `Abandoned`.
-template <class T = void>
+template <class T>
 class OneShot {
   static_assert(!detail::View<T>,
                 "a OneShot must own its value: use a std::string or a vector, not a view");
@@ -69,11 +75,14 @@ class OneShot {
               : std::make_exception_ptr(Misuse("OneShot::fail was given no error")));
     return true;
   }
-  bool fail(std::derived_from<std::exception> auto error) const noexcept {
-    return fail(std::make_exception_ptr(std::move(error)));
+  bool fail(const std::derived_from<std::exception> auto& error) const noexcept {
+    return fail(detail::keep_error(error));
   }
 
  private:
+  template <class U, std::invocable<OneShot<U>> Begin>
+  friend Future<U> from_callback(Begin&& begin);
+
   struct State {
     ~State() {
       if (!promise) return;
@@ -93,9 +102,11 @@ class OneShot {
 
 /// Waits for another library. It calls `begin` now, with a `OneShot<T>` to hand over as the
 /// callback, and the awaiting coroutine resumes on its own shard whichever thread calls that.
-template <class T = void, std::invocable<OneShot<T>> Begin>
+/// Shutdown waits for a handler that is suspended here.
+template <class T, std::invocable<OneShot<T>> Begin>
 Future<T> from_callback(Begin&& begin) {
   const OneShot<T> callback;
+  callback.state_->promise.state()->holds_shutdown = true;
   Future<T> future = callback.future();
   static_cast<void>(std::forward<Begin>(begin)(OneShot<T>{callback}));
   return future;

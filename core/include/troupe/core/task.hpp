@@ -36,11 +36,6 @@ struct TaskAccess {
   }
 
   template <class T>
-  static void* address(const Task<T>& task) {
-    return task.frame_.address();
-  }
-
-  template <class T>
   static Result<T>& result(Task<T>& task) {
     return task.frame_.promise().result;
   }
@@ -117,6 +112,9 @@ class [[nodiscard("a Task does nothing until it is awaited or started")]] Task {
  private:
   friend promise_type;
   friend detail::TaskAccess;
+  friend const detail::TaskFrame* frame_of(const Task& task) {
+    return detail::TaskAccess::frame(task);
+  }
   explicit Task(std::coroutine_handle<promise_type> frame) : frame_(frame) {}
 
   std::coroutine_handle<promise_type> frame_;

@@ -3,7 +3,8 @@
 // What a task's frame holds whatever the type of its result, and what it may await.
 
 #include <coroutine>
-#include <span>
+#include <cstdint>
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -29,10 +30,18 @@ class Completion {
 
 struct TaskFrame {
   Completion* completion = nullptr;
-  Completion* inner = nullptr;            ///< the first of the tasks that it is suspended in
-  std::span<const void* const> borrowed;  ///< what its parameters refer to
-  bool has_unlisted_closure = false;      ///< it also refers to a lambda that `borrowed` lacks
+  Completion* inner = nullptr;  ///< the first of the tasks that it is suspended in
+
+  // For `start` to check, before the task has begun.
+  const void* const* borrowed = nullptr;  ///< what each parameter refers to, or null
+  const void* frame_to_search = nullptr;  ///< set if it refers to a lambda that is not listed
+  std::uint32_t borrowed_count = 0;
+  std::uint32_t task_parameters = 0;  ///< a bit for each entry that is another task's `TaskFrame`
 };
+
+/// Whether a `T` owns a task that has yet to begin, which `frame_of` then gives.
+template <class T>
+inline constexpr bool holds_task = false;
 
 /// Destroys the tasks that `root` is suspended in, innermost first. It takes the same stack at any
 /// depth.
@@ -44,7 +53,7 @@ struct Suspending {
   Suspending(std::coroutine_handle<Promise> task) noexcept : coroutine(task) {
     constexpr bool is_task = std::is_base_of_v<TaskFrame, Promise>;
     static_assert(is_task, "only a troupe::Task can await this; give that task to troupe::start");
-    if constexpr (is_task) frame = &task.promise();
+    if constexpr (is_task) frame = std::addressof(task.promise());
   }
 
   std::coroutine_handle<> coroutine;

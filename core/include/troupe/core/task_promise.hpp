@@ -70,22 +70,45 @@ struct TaskPromise : PromiseValue<T> {
 template <class Param>
 concept ContiguousView = View<Param> && requires(const Param& view) { view.empty() + view.data(); };
 
-/// Whether a parameter of this type gives access to the caller's data.
-template <class Param, class Target = std::remove_pointer_t<std::remove_reference_t<Param>>>
-concept RefersOutside = ContiguousView<Param> ||
-                        (!std::is_same_v<Param, Target> && !std::is_function_v<Target> &&
-                         !requires { requires sizeof(Target) == 1 && std::is_empty_v<Target>; });
+template <class T>
+inline constexpr bool holds_task<Task<T>> = true;
+
+/// Whether a parameter of this type may give access to the caller's data.
+template <class Param>
+concept RefersOutside = std::is_reference_v<Param> || std::is_pointer_v<Param> ||
+                        holds_task<Param> || ContiguousView<Param>;
+
+// Not a concept, since `T` may be completed later.
+template <class T, std::size_t = sizeof(T)>
+constexpr bool is_known_empty(int /*preferred*/) {
+  return std::is_empty_v<T>;
+}
+template <class T>
+constexpr bool is_known_empty(...) {
+  return false;
+}
+
+template <class T>
+const void* plain_address(T* pointer) noexcept {
+  if constexpr (std::is_function_v<T>) {
+    return nullptr;
+  } else {
+    return const_cast<const std::remove_cv_t<T>*>(pointer);
+  }
+}
 
 template <class Param, class Value>
-const void* referent_of(const Value& value) noexcept {
-  if constexpr (!RefersOutside<Param>) {
-    return nullptr;
-  } else if constexpr (std::is_reference_v<Param>) {
-    return const_cast<const std::remove_cv_t<Value>*>(std::addressof(value));
+const void* referent_of(Value& value) noexcept {
+  if constexpr (std::is_reference_v<Param>) {
+    return is_known_empty<Value>(0) ? nullptr : detail::plain_address(std::addressof(value));
   } else if constexpr (std::is_pointer_v<Param>) {
-    return const_cast<const std::remove_cv_t<std::remove_pointer_t<Param>>*>(value);
+    return detail::plain_address(value);
+  } else if constexpr (holds_task<Param>) {
+    return frame_of(value);
+  } else if constexpr (ContiguousView<Param>) {
+    return value.empty() ? nullptr : detail::plain_address(value.data());
   } else {
-    return value.empty() ? nullptr : value.data();
+    return nullptr;
   }
 }
 
@@ -98,20 +121,27 @@ class BorrowingPromise : public TaskPromise<T> {
 
  public:
   BorrowingPromise(Seen<First> first, Seen<Rest>... rest) noexcept
-      : referents_{referent_of<First>(first), referent_of<Rest>(rest)...} {
-    this->borrowed = referents_;
+      : referents_{detail::referent_of<First>(first), detail::referent_of<Rest>(rest)...} {
+    list_referents();
   }
 
   /// Clang does not show a lambda to its promise, so `start` looks for its address in the frame.
   explicit BorrowingPromise(Seen<Rest>... rest) noexcept
-      : referents_{nullptr, referent_of<Rest>(rest)...} {
-    this->borrowed = referents_;
-    this->has_unlisted_closure = can_be_searched;
+      : referents_{nullptr, detail::referent_of<Rest>(rest)...} {
+    list_referents();
+    if constexpr (can_be_searched()) {
+      this->frame_to_search =
+          std::coroutine_handle<BorrowingPromise>::from_promise(*this).address();
+    }
   }
+
+  /// For parameters with unusual qualifiers, which go unchecked.
+  template <class... Other>
+  explicit BorrowingPromise(const Other&... /*parameters*/) noexcept {}
 
   static void* operator new(std::size_t size) {
     void* frame = allocate_frame(size);
-    if constexpr (can_be_searched) std::memset(frame, 0, frame_capacity(frame));
+    if constexpr (can_be_searched()) std::memset(frame, 0, frame_capacity(frame));
     return frame;
   }
   static void operator delete(void* frame, std::size_t size) noexcept {
@@ -119,10 +149,37 @@ class BorrowingPromise : public TaskPromise<T> {
   }
 
  private:
-  // A copied object could bring stale addresses into the frame, in its padding.
-  static constexpr bool can_be_searched = RefersOutside<First> && requires {
-    &std::remove_reference_t<First>::operator();
-  } && ((std::is_reference_v<Rest> || std::is_scalar_v<Rest>) && ...);
+  // An object with padding could bring stale addresses into the frame.
+  static constexpr bool can_be_searched() {
+    using Object = std::remove_reference_t<First>;
+    if constexpr (requires { &Object::operator(); }) {
+      return std::is_reference_v<First> && !std::is_empty_v<Object> &&
+             (has_no_padding<Rest>() && ...);
+    } else {
+      return false;
+    }
+  }
+
+  template <class Param>
+  static constexpr bool has_no_padding() {
+    if constexpr (std::is_reference_v<Param> || std::is_scalar_v<Param>) {
+      return true;
+    } else {
+      return std::has_unique_object_representations_v<Param>;
+    }
+  }
+
+  void list_referents() noexcept {
+    constexpr std::uint32_t tasks = [] {
+      std::uint32_t bits = holds_task<First> ? 1 : 0;
+      [[maybe_unused]] std::uint32_t bit = 1;
+      ((bit <<= 1, bits |= holds_task<Rest> ? bit : 0), ...);
+      return bits;
+    }();
+    this->borrowed = referents_.data();
+    this->borrowed_count = referents_.size() < 32 ? referents_.size() : 32;
+    this->task_parameters = tasks;
+  }
 
   std::array<const void*, 1 + sizeof...(Rest)> referents_;
 };

@@ -45,9 +45,13 @@ class TimeoutWait final : public TaskAwaiter<T>, private Alarm {
 template <class T>
 struct [[nodiscard("co_await it")]] Timed {
   TimeoutWait<T> operator co_await() { return {std::move(task), limit}; }
+  friend const TaskFrame* frame_of(const Timed& timed) { return frame_of(timed.task); }
   Task<T> task;
   Duration limit;
 };
+
+template <class T>
+inline constexpr bool holds_task<Timed<T>> = true;
 
 /// A future or a push.
 template <class A>
