@@ -224,9 +224,12 @@ class Failures(ClusterTest):
         self.nats.ask_jetstream("STREAM.UPDATE.troupe_chat_history", json.dumps(full))
         self.assertIn("could not be stored", ann.ask("lost"))
         self.assertEqual(node.get("/healthz")[0], 503)
+        self.assertNotIn("stored again", node.logged())
         self.nats.ask_jetstream("STREAM.UPDATE.troupe_chat_history", json.dumps(roomy))
         node.wait(lambda: node.get("/healthz")[0] == 200)
         self.assertEqual(node.pipe("/history"), ["[lobby] ann: before", "* end of history"])
+        node.stop()
+        self.assertEqual(re.findall("cannot store|stored again", node.logged()), ["cannot store", "stored again"])
 
     def test_a_client_of_a_killed_node_resumes_on_another_with_no_gap_or_repeat(self):
         one, two = self.node(lease=3), self.node()

@@ -33,27 +33,20 @@ troupe::Task<> Archive::on(Commit) {
   } catch (const sqlite::Error& failure) {
     error = failure.what();
   }
-  note_write(error);
+  writes_.note(error);
   for (const Follower& room : rooms) room.send(Appended{error});
 }
 
 troupe::Task<std::string> Archive::on(CheckStorage) {
-  if (troupe::now() < next_trial_) co_return write_error_;
+  if (troupe::now() < next_trial_) co_return writes_.error();
   try {
     co_await database_.call(&Database::try_writing);
-    note_write({});
+    writes_.note({});
   } catch (const sqlite::Error& failure) {
-    note_write(failure.what());
+    writes_.note(failure.what());
   }
   next_trial_ = troupe::now() + trial_write_interval;
-  co_return write_error_;
-}
-
-void Archive::note_write(std::string error) {
-  if (write_error_.empty() && !error.empty())
-    troupe::log::error("cannot store messages: {}", error);
-  if (!write_error_.empty() && error.empty()) troupe::log::info("messages are being stored again");
-  write_error_ = std::move(error);
+  co_return writes_.error();
 }
 
 troupe::Task<Page> Archive::on(Read read) {

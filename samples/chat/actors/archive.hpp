@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "actors/history.hpp"
+#include "actors/write_status.hpp"
 #include "storage/database.hpp"
 #include "troupe/troupe.hpp"
 
@@ -32,13 +33,11 @@ class Archive : public troupe::Actor<Archive> {
  private:
   using Follower = troupe::Recipient<Stored, Appended>;
 
-  void note_write(std::string error);
-
   troupe::Blocking<Database> database_;
   std::optional<std::chrono::days> retention_;
   std::unordered_map<std::string, Follower> followers_;
   std::vector<Append> waiting_;
-  std::string write_error_;  // of the last write
+  WriteStatus writes_;
   troupe::Instant next_trial_{};
 };
 

@@ -60,13 +60,13 @@ troupe::Task<> SharedArchive::store(Append append) {
   try {
     co_await registry_.ask(std::move(vouch), patience);
     const std::uint64_t entry = co_await ledger_.append(append.room, batch);
-    write_error_.clear();
+    writes_.note({});
     const auto feed = feeds_.find(append.room);
     if (feed == feeds_.end() || feed->second.room != room) co_return;
     feed->second.awaited = entry;
     confirm_if_heard(feed->second);
   } catch (const troupe::cluster::Unavailable& error) {
-    write_error_ = error.what();
+    writes_.note(error.what());
     room.send(
         Appended{fmt::format("{} (if it was stored after all, it will appear)", error.what())});
   } catch (const troupe::Error& error) {
@@ -76,7 +76,7 @@ troupe::Task<> SharedArchive::store(Append append) {
 
 // A trial stays in the stream for good, so there is one only while appends are failing.
 void SharedArchive::on(CheckStorage, troupe::Reply<std::string> reply) {
-  if (write_error_.empty() || troupe::now() < next_trial_) return reply.send(write_error_);
+  if (writes_.error().empty() || troupe::now() < next_trial_) return reply.send(writes_.error());
   next_trial_ = troupe::Instant::max();
   start(try_writing(std::move(reply)));
 }
@@ -86,12 +86,12 @@ troupe::Task<> SharedArchive::try_writing(troupe::Reply<std::string> reply) {
   filler.lines.emplace_back().text.assign(max_line_bytes, ' ');
   try {
     co_await ledger_.append(trial_key, filler);
-    write_error_.clear();
+    writes_.note({});
   } catch (const troupe::Error& error) {
-    write_error_ = error.what();
+    writes_.note(error.what());
   }
   next_trial_ = troupe::now() + trial_write_interval;
-  reply.send(write_error_);
+  reply.send(writes_.error());
 }
 
 void SharedArchive::confirm_if_heard(Feed& feed) {

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "actors/history.hpp"
+#include "actors/write_status.hpp"
 #include "with_cluster/ledger.hpp"
 
 namespace chat {
@@ -51,7 +52,7 @@ class SharedArchive : public troupe::Actor<SharedArchive> {
   Ledger ledger_;
   troupe::Ref<SharedRegistry> registry_;
   std::unordered_map<std::string, Feed> feeds_;
-  std::string write_error_;  // of the last append, if JetStream is to blame
+  WriteStatus writes_;  // a failure counts only if JetStream is to blame
   troupe::Instant next_trial_{};
 };
 
