@@ -5,6 +5,7 @@ import signal
 import socket
 import ssl
 import subprocess
+import threading
 import time
 
 from rig import PATIENCE, PROGRAMS, ChatTest, LineClient
@@ -57,7 +58,9 @@ class Reloading(ChatTest):
     def test_a_failed_reload_says_why_and_changes_nothing(self):
         cert, key = self.certificate("new-")
         good = {"password_file": self.file("new-password", "new"), "tls_cert": cert, "tls_key": key}
+        os.mkfifo(pipe := self.folder / "pipe")
         for settings, cause in [
+            *((good | {name: pipe}, "pipe is not a regular file") for name in good),
             (good | {"tls_key": self.key}, "mismatch"),
             (good | {"password_file": self.file("empty", "")}, "one line"),
             (good | {"password_file": self.folder / "missing"}, "missing: No such file"),
@@ -69,6 +72,21 @@ class Reloading(ChatTest):
                 self.configure(**settings)
                 self.assertRegex(self.reload(), f"failed.*{cause}")
                 self.assert_in_use("old", self.cert)
+
+
+class Pipes(ChatTest):
+    def test_a_pipe_serves_for_the_start_and_a_reload_refuses_it(self):
+        password = self.file("password", "sesame")
+        for flag, content in ("--password-file", "sesame"), ("--config", f"password-file = {password}"):
+            with self.subTest(flag):
+                os.mkfifo(pipe := self.folder / f"pipe{flag}")
+                threading.Thread(target=pipe.write_text, args=[content], daemon=True).start()
+                server = self.start(flag, pipe)
+                server.process.send_signal(signal.SIGHUP)
+                server.wait(lambda: "reload" in server.logged())
+                self.assertRegex(server.logged(), f"failed.*{pipe.name} is not a regular file")
+                self.assertRegex(server.client().ask("/password sesame", ("* welcome", "! ")), "welcome")
+                server.stop()
 
 
 class UnreadOutput(ChatTest):

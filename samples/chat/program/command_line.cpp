@@ -5,8 +5,10 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <cstdlib>
+#include <filesystem>
 #include <sstream>
 #include <stdexcept>
+#include <system_error>
 
 #include "program/config_file.hpp"
 #include "protocol/text.hpp"
@@ -61,7 +63,19 @@ troupe::net::Address address_in(const std::string& text) {
   return address.is_unix() ? "unix:" + with_home_expanded(address.host()) : text;
 }
 
-void declare_settings(CLI::App& app, troupe::Options& runtime, Settings& settings) {
+/// A file that is missing passes, since whatever opens it says so.
+std::string fit_to_read(std::string path, Occasion occasion) {
+  std::error_code ignored;
+  const auto status = std::filesystem::status(path, ignored);
+  if (occasion == Occasion::reload && exists(status) && !is_regular_file(status)) {
+    throw std::invalid_argument(
+        fmt::format("{} is not a regular file, so reading it again takes a restart", path));
+  }
+  return path;
+}
+
+void declare_settings(CLI::App& app, troupe::Options& runtime, Settings& settings,
+                      Occasion occasion) {
   using Text = const std::string&;
   const auto add = [&](Text name, Text value, Text help, auto set) {
     const bool is_path = value == "FILE" || value == "DIR";
@@ -99,12 +113,13 @@ void declare_settings(CLI::App& app, troupe::Options& runtime, Settings& setting
       [&](Text text) { settings.max_rooms = number_between(text, 1, million); });
 
   auto* cert = add("tls-cert", "FILE", "A PEM certificate chain, for TLS on both ports",
-                   [&](Text text) { settings.tls_cert = text; });
-  auto* key = add("tls-key", "FILE", "Its PEM key", [&](Text text) { settings.tls_key = text; });
+                   [&, occasion](Text text) { settings.tls_cert = fit_to_read(text, occasion); });
+  auto* key = add("tls-key", "FILE", "Its PEM key",
+                  [&, occasion](Text text) { settings.tls_key = fit_to_read(text, occasion); });
   cert->needs(key);
   key->needs(cert);
   add("password-file", "FILE", "Holds the password that every client must give",
-      [&](Text text) { settings.password = password_in(text); });
+      [&, occasion](Text text) { settings.password = password_in(fit_to_read(text, occasion)); });
   add("origin", "URL,...", "The page's public address, if a proxy hides it",
       [&](Text text) { settings.origins = origins_in(text); });
 
@@ -118,8 +133,11 @@ void declare_settings(CLI::App& app, troupe::Options& runtime, Settings& setting
                [&](Text text) { nats.cluster = lower_case(text); });
   auto* user = add_for_nats("user", "NAME", "Who this node signs in as",
                             [&](Text text) { nats.user = text; });
-  auto* password = add_for_nats("password-file", "FILE", "Holds that user's password",
-                                [&](Text text) { nats.password = password_in(text); });
+  auto* password =
+      add_for_nats("password-file", "FILE", "Holds that user's password", [&, occasion](Text text) {
+        // A reload has no use for it.
+        if (occasion == Occasion::start) nats.password = password_in(text);
+      });
   user->needs(password);
   password->needs(user);
   add_for_nats("credentials", "FILE", "A .creds file",
@@ -144,16 +162,18 @@ void declare_settings(CLI::App& app, troupe::Options& runtime, Settings& setting
 
 }  // namespace
 
-std::optional<Invocation> parse_command_line(const Arguments& arguments) {
+std::optional<Invocation> parse_command_line(const Arguments& arguments, Occasion occasion) {
   Invocation invocation;
   CLI::App app{"A chat service for browsers and terminals.", "troupe-chat"};
   app.set_version_flag("--version", "troupe-chat " TROUPE_CHAT_VERSION);
   app.set_config("--config", "", "Lines of name = value, with the names below")
       ->type_name("FILE")
-      ->transform(with_home_expanded);
+      ->transform([occasion](const std::string& path) {
+        return fit_to_read(with_home_expanded(path), occasion);
+      });
   app.config_formatter(std::make_shared<ConfigFile>(app));
   app.footer("A flag overrides the environment, which overrides the config file.");
-  declare_settings(app, invocation.runtime, invocation.settings);
+  declare_settings(app, invocation.runtime, invocation.settings, occasion);
   app.add_flag("--import", invocation.is_import, "Copy the history in --data to --nats, and exit")
       ->needs("--nats")
       ->configurable(false);

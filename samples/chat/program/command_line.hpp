@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,8 +19,12 @@ struct Invocation {
   bool is_import = false;  ///< rather than serving
 };
 
+/// A reload reads only regular files: a pipe has been drained by then, and opening it again could
+/// wait for ever.
+enum class Occasion : std::uint8_t { start, reload };
+
 /// From the flags, then the environment, then the config file. It gives nothing once it has printed
 /// the help or the version, and throws std::invalid_argument, naming the setting, for a mistake.
-std::optional<Invocation> parse_command_line(const Arguments& arguments);
+std::optional<Invocation> parse_command_line(const Arguments& arguments, Occasion occasion);
 
 }  // namespace chat

@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
   chat::ignore_needless_signals();
   try {
     const chat::Arguments arguments(argv + 1, argv + argc);
-    if (const auto invocation = chat::parse_command_line(arguments)) {
+    if (const auto invocation = chat::parse_command_line(arguments, chat::Occasion::start)) {
       troupe::raise_descriptor_limit();
       troupe::run(invocation->runtime, [&] {
         return invocation->is_import ? chat::import_history(invocation->settings)

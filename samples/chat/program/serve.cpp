@@ -16,7 +16,8 @@ troupe::Task<> reload_on(troupe::net::Signals& requests, const Service& service,
   while (true) {
     co_await requests.receive();
     try {
-      const auto invocation = co_await troupe::blocking(&parse_command_line, arguments);
+      const auto invocation =
+          co_await troupe::blocking(&parse_command_line, arguments, Occasion::reload);
       co_await reload(service, invocation.value().settings);
       troupe::log::info("reloaded any certificate and password; other settings take a restart");
     } catch (const std::exception& error) {
