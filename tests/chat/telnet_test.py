@@ -40,6 +40,21 @@ class Telnet(ChatTest):
         self.assertRegex(self.answer_to(b"x" + ERASE_CHARACTER + b"/password sesame\r\n"), rb"^! .*control")
         self.assertEqual(self.server.pipe("/history"), ["* end of history"])
 
+    def test_a_subnegotiation_that_never_ends_costs_one_line_and_gets_an_error(self):
+        for rest in b"", b" b", b"\xff", b"\x1f sized", b"x" * 257 + b"\xff\xf0 tail":
+            with self.subTest(rest[:10]):
+                self.assertEqual(self.answer_to(b"a\xff\xfa" + rest + b"\n/nick fine\n/quit\n"),
+                                 b"! the text is not valid UTF-8\n* you are fine\n* goodbye\n")
+
+    def test_a_synch_spoils_no_line(self):
+        ann = self.server.client("ann")
+        for text in "after", "\U00080000 starts with the same byte":
+            ann.socket.send(b"\xff", socket.MSG_OOB)
+            ann.socket.sendall(b"\xf2" + text.encode() + b"\r\n")
+            self.assertEqual(ann.line(), f"[lobby] ann: {text}")
+        ann.socket.sendall("però\n".encode("latin-1"))
+        self.assertEqual(ann.line(), "! the text is not valid UTF-8")
+
     def test_text_in_another_encoding_is_not_taken_for_a_command(self):
         for line in "L'Haÿ-les-Roses".encode("latin-1"), b"\xff", b"\xff\xff", b"\xff\xfe" + "hi".encode("utf-16-le"):
             self.assertEqual(self.answer_to(line + b"\n/nick fine\n/quit\n"),

@@ -9,6 +9,8 @@ inline constexpr std::size_t max_line_bytes = 4096;
 inline constexpr std::size_t max_name_length = 32;
 /// Of one WebSocket message. It is generous, so that a long paste gets an error, not a hang-up.
 inline constexpr std::size_t max_json_bytes = 64 * max_line_bytes;
+/// Of a telnet subnegotiation, between its first two bytes and its last.
+inline constexpr std::size_t max_subnegotiation_bytes = 256;
 
 inline constexpr std::size_t default_history = 20;
 inline constexpr std::size_t max_history = 1000;

@@ -16,9 +16,11 @@ constexpr char begin_subnegotiation = '\xfa';
 constexpr char erase_line = '\xf8';
 constexpr char erase_character = '\xf7';
 constexpr char interrupt = '\xf4';
+constexpr char data_mark = '\xf2';
 constexpr char end_subnegotiation = '\xf0';
 constexpr unsigned char lowest_command = 0xec;
 constexpr char timing_mark = 6;
+constexpr char window_size = 31;
 }  // namespace telnet
 
 std::optional<TelnetAnswer> answer_to_option(char verb, char option) {
@@ -38,7 +40,7 @@ std::optional<TelnetLines::Framed> TelnetLines::next(troupe::net::Input& input) 
       return std::visit([](auto& which) { return Framed{std::move(which)}; }, *line);
     }
     if (input.size() == 0) return {};
-    if (state_ == State::text) {
+    if (state_ == State::text || state_ == State::after_data_mark) {
       take_text(input);
       continue;
     }
@@ -51,12 +53,21 @@ std::optional<TelnetLines::Framed> TelnetLines::next(troupe::net::Input& input) 
 void TelnetLines::take_text(troupe::net::Input& input) {
   const std::string_view bytes = input.view();
   std::size_t count = 1;
+  const bool is_continuation = (static_cast<unsigned char>(bytes.front()) & 0xc0U) == 0x80;
+  if (std::exchange(state_, State::text) == State::after_data_mark && is_continuation) {
+    add_text({&telnet::data_mark, 1});  // it began a UTF-8 character after all
+  }
   if (bytes.front() == telnet::iac) {
     state_ = State::command;
+  } else if (bytes.front() == telnet::data_mark && (last_ == '\n' || is_telnet_)) {
+    // A synch sends the IAC before this as urgent data, which is not part of the stream.
+    state_ = State::after_data_mark;
   } else if (bytes.front() == '\0' && last_ == '\r' && is_telnet_) {
     add_text("\n");  // what Enter sends when a client passes on each key
   } else {
-    const auto is_special = [](char c) { return c == '\n' || c == '\0' || c == telnet::iac; };
+    const auto is_special = [](char c) {
+      return c == '\n' || c == '\0' || c == telnet::iac || c == telnet::data_mark;
+    };
     if (bytes.front() != '\n') {
       count = static_cast<std::size_t>(std::find_if(bytes.begin() + 1, bytes.end(), is_special) -
                                        bytes.begin());
@@ -74,12 +85,13 @@ std::optional<TelnetAnswer> TelnetLines::take_command_byte(char byte) {
     case State::option:
       return answer_to_option(verb_, byte);
     case State::subnegotiation:
-      state_ = byte == telnet::iac ? State::subnegotiation_command : State::subnegotiation;
+      take_subnegotiation_byte(byte, /*follows_iac=*/false);
       break;
     case State::subnegotiation_command:
-      if (byte != telnet::end_subnegotiation) state_ = State::subnegotiation;
+      take_subnegotiation_byte(byte, /*follows_iac=*/true);
       break;
     case State::text:
+    case State::after_data_mark:
       break;
   }
   return {};
@@ -102,6 +114,7 @@ void TelnetLines::begin_command(char byte) {
       state_ = State::option;
       break;
     case telnet::begin_subnegotiation:
+      subnegotiation_bytes_ = 0;
       state_ = State::subnegotiation;
       break;
     // These take back what was typed. As control characters, they keep its line from being said.
@@ -115,6 +128,19 @@ void TelnetLines::begin_command(char byte) {
     default:
       break;
   }
+}
+
+void TelnetLines::take_subnegotiation_byte(char byte, bool follows_iac) {
+  if (follows_iac && byte == telnet::end_subnegotiation) return;
+  if (++subnegotiation_bytes_ == 1) subnegotiation_option_ = byte;
+  // Clients send their window's size unasked, and any of its four bytes may equal a newline.
+  const bool is_size = subnegotiation_option_ == telnet::window_size && subnegotiation_bytes_ <= 5;
+  if ((byte == '\n' && !is_size) || subnegotiation_bytes_ > max_subnegotiation_bytes) {
+    // So it was not telnet's. Its line gets the error for text in another encoding.
+    return add_text(std::string{telnet::iac, byte});
+  }
+  const bool is_iac = byte == telnet::iac && !follows_iac;
+  state_ = is_iac ? State::subnegotiation_command : State::subnegotiation;
 }
 
 void TelnetLines::add_text(std::string_view text) {

@@ -39,7 +39,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string_view bytes{reinterpret_cast<const char*>(data), size};
   const auto whole = framed(chat::TelnetLines{}, bytes, size);
   if (whole != framed(chat::TelnetLines{}, bytes, 1)) std::abort();
-  if (bytes.find('\xff') == std::string_view::npos &&
+  if (bytes.find_first_of("\xff\xf2") == std::string_view::npos &&
       whole != framed(net::Lines{.max_bytes = chat::max_line_bytes}, bytes, size)) {
     std::abort();
   }
