@@ -35,6 +35,14 @@ class Lines(ChatTest):
                 self.assertEqual(bob.said(), ["[private] ann: psst"])
         self.assertEqual(server.pipe("/history"), ["* end of history"])
 
+    def test_a_full_width_slash_before_a_letter_starts_a_command(self):
+        server = self.start()
+        bob = server.client("bob")
+        self.assertEqual(server.pipe("/nick ann\n／msg bob psst\n／ｍｓｇ bob psst\n／(^o^)＼\n／\n"), [
+            "* you are ann", "* sent to bob", "! unknown command /ｍｓｇ; try /help",
+            "[lobby] ann: ／(^o^)＼", "[lobby] ann: ／"])
+        self.assertEqual(bob.said(), ["[private] ann: psst"])
+
     def test_a_bad_line_gets_one_error_that_names_the_cause(self):
         server = self.start()
         for line, cause in [

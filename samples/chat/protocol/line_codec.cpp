@@ -113,6 +113,13 @@ Command parse_line(std::string_view line) {
   const std::string_view text = trimmed(visible_part(line));
   if (text.starts_with("//")) return command::Say{std::string{line}.erase(line.find('/'), 1)};
   if (text.starts_with('/')) return checked(parse_command(text));
+  // East Asian keyboards type this slash. It also starts emoticons, which are text.
+  constexpr std::string_view wide_slash = "\xef\xbc\x8f";
+  if (text.starts_with(wide_slash)) {
+    const std::string_view rest = text.substr(wide_slash.size());
+    if (starts_with_letter(visible_part(rest)))
+      return checked(parse_command(fmt::format("/{}", rest)));
+  }
   return command::Say{std::string{line}};
 }
 

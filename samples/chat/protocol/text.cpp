@@ -101,6 +101,13 @@ std::string_view visible_part(std::string_view text) {
   return {};
 }
 
+bool starts_with_letter(std::string_view text) {
+  if (text.empty()) return false;
+  const char32_t c = utf8::unchecked::peek_next(text.begin());
+  return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') || (c >= 0xff21 && c <= 0xff3a) ||
+         (c >= 0xff41 && c <= 0xff5a);
+}
+
 std::string lower_case(std::string_view text) {
   std::string lower{text};
   for (char& c : lower) {

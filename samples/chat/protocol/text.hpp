@@ -13,6 +13,8 @@ namespace chat {
 std::string_view trimmed(std::string_view text);
 /// From the first character that can be seen. `text` is valid UTF-8.
 std::string_view visible_part(std::string_view text);
+/// Whether it starts with a Latin letter, plain or full-width. `text` is valid UTF-8.
+bool starts_with_letter(std::string_view text);
 std::string lower_case(std::string_view text);
 
 /// Why `text` may not be passed on to others, or nothing if it may.
