@@ -110,9 +110,10 @@ class MessageBox(ChatTest):
         return self.page.value("document.getElementById('text').value")
 
     def clear(self):
-        self.page.value("document.getElementById('text').value = ''")
+        self.page.value("text.select(), document.execCommand('delete')")
 
     def assert_bob_got_only(self, *lines):
+        self.clear()
         self.page.enter("the end")
         self.assertEqual([line for line in self.bob.until("[lobby] ada: the end")[:-1] if line[0] == "["], [*lines])
         self.assertEqual(self.chromium.complaints, [])
@@ -123,7 +124,7 @@ class MessageBox(ChatTest):
         self.page.enter("two")
         self.assert_bob_got_only("[private] ada: one", "[private] ada: two")
         for pasted in ["/msg bob one\r\n  two\r\n", "\n \n\t/MSG Bob one\n\n  two", "/msg bob\none\r  two",
-                       "\u200b\u3000/Msg\u00a0bob one\u2028  two"]:
+                       "\u200b\u3000/Msg\u00a0bob one\u2028  two", "／msg bob one\n  two"]:
             self.page.enter(pasted)
             self.assert_bob_got_only("[private] ada: one", "[private] ada:   two")
         self.assertEqual(set(self.server.pipe("/history")), {"[lobby] ada: the end", "* end of history"})
@@ -138,13 +139,15 @@ class MessageBox(ChatTest):
     def test_a_draft_that_cannot_be_sent_stays_in_the_box(self):
         for draft in ["/password sesame\nhello", "hello\n  /PASSWORD sesame", "hello\n/msg bob psst",
                       "/mgs bob one\ntwo", "/msg bob one\n/password sesame", "/msg\nbob one", "/msg bob, one\ntwo",
-                      "/msg nobody one\ntwo", "/mgs bob one", "one\n" + "é" * 2049, "one\n\x1b[1mtwo"]:
+                      "/msg nobody one\ntwo", "/mgs bob one", "one\n" + "é" * 2049, "one\n\x1b[1mtwo",
+                      "/\u200bmsg bob one\ntwo", "one\n／msg bob two", "／ｍｓｇ bob one\ntwo", "/ msg bob one\ntwo",
+                      "/msgbob one\ntwo", "/passwd sesame\nhello", "/msg bob /password sesame"]:
             with self.subTest(draft[:40]):
                 self.clear()
                 errors = len(self.page.texts(".error"))
                 self.page.enter(draft)
                 self.page.wait(lambda: len(self.page.texts(".error")) > errors)
-                self.assertEqual(self.draft(), draft)
+                self.page.wait(lambda: self.draft() == draft)
         self.clear()
         self.assert_bob_got_only()
 
@@ -155,7 +158,69 @@ class MessageBox(ChatTest):
         self.page.wait_for("#status", "Reconnecting")
         self.assertEqual(self.draft(), "/msg bob one\ntwo")
 
+    def test_a_follow_up_to_a_private_message_is_private(self):
+        self.page.click("#people [data-name=bob] button")
+        self.page.enter("one")
+        self.page.enter("two")
+        self.assertEqual(self.draft(), "/msg bob ")
+        self.assert_bob_got_only("[private] ada: one", "[private] ada: two")
+
+    def test_the_audience_of_a_private_draft_is_shown_beside_the_box(self):
+        self.page.type("/msg bob " + "line\n" * 15)
+        self.assertEqual(self.page.texts("#audience"), ["Only to bob"])
+        self.page.click("#people [data-name=ada] button")
+        self.assertEqual(self.page.texts("#audience"), ["Only to ada"])
+        self.clear()
+        self.assertEqual(self.page.texts("#audience"), [""])
+
+    def test_clicking_a_person_takes_no_text_for_a_nick(self):
+        self.page.type("/msg\nsecret plan")
+        self.page.click("#people [data-name=bob] button")
+        self.page.enter("")
+        self.assert_bob_got_only("[private] ada: secret plan")
+
+    def test_an_unknown_command_stays_in_the_box_however_slow_the_server_is(self):
+        self.server.process.send_signal(signal.SIGSTOP)
+        self.page.enter("/mgs bob secret")
+        draft = self.draft()
+        self.server.process.send_signal(signal.SIGCONT)
+        self.assertEqual(draft, "/mgs bob secret")
+        self.page.wait_for(".error", "Unknown command")
+        self.assert_bob_got_only()
+
+    def test_a_failed_draft_does_not_join_what_is_being_typed(self):
+        self.server.process.send_signal(signal.SIGSTOP)
+        self.page.enter("/msg nobody secret")
+        self.clear()
+        self.page.type("hello room")
+        self.server.process.send_signal(signal.SIGCONT)
+        self.page.wait_for(".error", "nobody")
+        self.assertEqual((self.draft(), self.page.texts("#unsent bdi")), ("hello room", ["/msg nobody secret"]))
+        self.page.click("#unsent button")
+        self.assertEqual((self.draft(), self.page.texts("#unsent bdi")), ("/msg nobody secret", ["hello room"]))
+        self.page.photograph("unsent")
+        self.page.click("#unsent button + button")
+        self.assertEqual(self.page.texts("#unsent li"), [])
+        self.assert_bob_got_only()
+
+    def test_only_undelivered_lines_come_back_and_with_one_error(self):
+        carol = self.server.client("carol")
+        # The last two lines wait here, so that carol can leave before them.
+        self.page.value("""held = [], realSend = WebSocket.prototype.send;
+            WebSocket.prototype.send = function (data) {
+              const go = () => realSend.call(this, data);
+              if (/two|three/.test(data)) held.push(go); else go();
+            }""")
+        self.page.enter("/msg carol one\n  two\n//join three")
+        self.assertEqual(carol.said(), ["[private] ada: one"])
+        carol.ask("/quit", "* goodbye")
+        self.page.value("held.forEach(f => f())")
+        self.page.wait(lambda: "three" in self.draft())
+        self.assertEqual(self.draft(), "/msg carol \n  two\n//join three")
+        self.assertEqual(self.page.texts(".error bdi"), ["nobody here has the nick carol"])
+
     def test_pasted_code_is_said_as_it_is(self):
-        lines = ["// a comment", "  /* another */", "/usr/bin/env bash"]
+        lines = ["// a comment", "  /* another */", "/usr/bin/env bash", "//TODO fix", "//int x = 1;", "/etc",
+                 "/tmp is full", "/img", "/msg/inbox", "//msg.send();", "//msgCount = 0;", "// help me"]
         self.page.enter("\n".join([*lines, "//join us"]))
         self.assert_bob_got_only(*(f"[lobby] ada: {line}" for line in [*lines, "/join us"]))

@@ -1,8 +1,10 @@
 // What the page does with each event from the server, and with each action of its user.
 
-import { addressedTo, isName, readDraft } from "./draft.js";
+import { Box } from "./box.js";
+import { addressedTo, isName, privateDraft, readDraft } from "./draft.js";
 import { Link } from "./link.js";
 import { Log, element, row } from "./log.js";
+import { Unanswered } from "./unanswered.js";
 
 const $ = (id) => document.getElementById(id);
 const pageSize = 50;
@@ -32,9 +34,8 @@ let isResuming = false;
 let hasQuit = false;
 let unread = 0;
 let typedQueries = 0; // /who and /rooms that the user typed, whose answers go in the log
-let lastDraft = { text: "" };
-/** For each private line that has no answer yet, the draft that it came from. @type {{text: string}[]} */
-const unanswered = [];
+const box = new Box();
+const unanswered = new Unanswered((to, texts) => box.giveBack(to, texts));
 const visited = new Set(stored("localStorage", "rooms")?.split(" ").filter(isName));
 
 const link = new Link({
@@ -42,7 +43,7 @@ const link = new Link({
   onEvent: (event) => events[event.type]?.(event),
   onDown() {
     isIn = false;
-    unanswered.splice(0).reverse().forEach(giveBack);
+    unanswered.failAll();
     $("status").textContent = hasQuit ? "Left; reload to come back" : "Reconnecting…";
     return hasQuit && "stay down";
   },
@@ -50,12 +51,6 @@ const link = new Link({
 const send = (command) => isIn && link.send(command);
 const log = new Log((before) => send({ type: "history", before, count: pageSize }));
 const note = (text, kind = "notice") => log.append([row(kind, { text })]);
-
-/** Puts a draft that did not get through back in the box, once. @param {{text: string}} draft */
-function giveBack(draft) {
-  $("text").value = [draft.text, $("text").value].filter(Boolean).join("\n");
-  draft.text = "";
-}
 
 function messageRows(messages) {
   const mention = new RegExp(`(^|[^\\w-])${nick}($|[^\\w-])`, "i");
@@ -167,7 +162,7 @@ const events = {
     countUnread(1);
   },
   sent({ to, text }) {
-    unanswered.shift();
+    unanswered.answer("delivered");
     log.append([row("private", { nick, label: `you → ${to}`, text })]);
   },
   arrived: (event) => presence(`${event.nick} arrived`),
@@ -177,7 +172,7 @@ const events = {
     if (typedQueries > 0 && typedQueries--) note(`Here: ${nicks.join(", ")}`);
     $("here").textContent = `Here · ${nicks.length}`;
     fillList($("people"), nicks.slice(0, 500).map((name) => [name, name === nick && "you"]), (name) => {
-      $("text").value = addressedTo($("text").value, name);
+      box.text = addressedTo(box.text, name);
       showMenu(false);
     });
   },
@@ -194,8 +189,11 @@ const events = {
       $("refusal").textContent = text;
       return events.password();
     }
-    if (command === "msg") giveBack(unanswered.shift() ?? lastDraft);
-    if (text.startsWith("unknown command")) giveBack(lastDraft);
+    if (command === "msg") {
+      const isRepeat = unanswered.hasFailed;
+      unanswered.answer("failed");
+      if (isRepeat) return;
+    }
     if (command === "history") log.setHasOlder();
     if (command === "nick" && nick !== wantedNick && text.includes(` ${wantedNick} `)) {
       if (hasSaidNickIsTaken) return;
@@ -222,15 +220,14 @@ function onSubmit(id, action) {
 
 onSubmit("say", () => {
   if (!isIn || !link.isOpen) return; // the text stays, to be sent once we are back
-  const { commands, fault } = readDraft($("text").value);
+  const { commands, to, fault } = readDraft(box.text);
   if (fault) return note(fault, "error");
-  lastDraft = { text: $("text").value };
+  if (to) unanswered.add(to, commands.map(({ text }) => text));
   for (const command of commands) {
-    if (command.type === "msg") unanswered.push(lastDraft);
     if (command.type === "line") sendLine(command.text);
     else send(command);
   }
-  $("text").value = "";
+  box.text = to ? privateDraft(to, []) : ""; // so that a follow-up is private too
   log.scrollToEnd();
 });
 onSubmit("rename", () => {
