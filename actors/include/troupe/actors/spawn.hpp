@@ -46,7 +46,7 @@ void destroy_actor(void* object) noexcept {
 
 template <class A, class M>
 constexpr auto lifecycle_handler() -> void (*)(Cell&) {
-  if constexpr (HandlesOptionally<A, M>) {
+  if constexpr (handles_optional<A, M>()) {
     return [](Cell& cell) {
       here->activity.store(&activity_of<A, M>, std::memory_order_relaxed);
       handle<A, M>(cell, M{}, {});

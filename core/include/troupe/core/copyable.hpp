@@ -63,16 +63,18 @@ template <template <class...> class Holder, class... Held, int depth>
 inline constexpr bool are_arguments_copyable<Holder<Held...>, depth> =
     (check_copyable<std::remove_cv_t<Held>, depth>() && ...);
 
+/// Then it copies no container.
+template <class T>
+concept CopiesWithoutThrowing = std::is_class_v<T> && std::is_nothrow_copy_constructible_v<T>;
+
 template <class T, int depth>
 constexpr bool check_copyable() {
   // Only a type that holds its own kind is this deep, and all its parts have been seen by now.
   constexpr int max_depth = 12;
-  if constexpr (!std::is_class_v<T> || depth == max_depth) {
+  if constexpr (!std::is_class_v<T> || depth == max_depth || CopiesWithoutThrowing<T>) {
     return true;
   } else if constexpr (!std::is_copy_constructible_v<T>) {
     return false;
-  } else if constexpr (std::is_nothrow_copy_constructible_v<T>) {
-    return true;
   } else if constexpr (std::is_aggregate_v<T>) {
     return are_fields_copyable<T, depth + 1>();
   } else if constexpr (type_name<T>.starts_with("std::")) {

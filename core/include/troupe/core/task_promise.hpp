@@ -106,7 +106,7 @@ const void* referent_of(Value& value) noexcept {
   } else if constexpr (holds_task<Param>) {
     return frame_of(value);
   } else if constexpr (ContiguousView<Param>) {
-    return value.empty() ? nullptr : detail::plain_address(value.data());
+    return value.empty() ? nullptr : detail::plain_address(std::data(value));
   } else {
     return nullptr;
   }

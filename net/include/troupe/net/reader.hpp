@@ -64,7 +64,7 @@ class ActorReader final : public StreamReader {
 
   template <class M>
   static void deliver(M&& message) {
-    if constexpr (!HandlesOptionally<A, M> && requires { M::if_unhandled; }) {
+    if constexpr (!handles_optional<A, M>() && requires { M::if_unhandled; }) {
       throw std::system_error(M::if_unhandled);
     } else {
       handle_event<A>(*this_stage().running, std::forward<M>(message));

@@ -73,8 +73,13 @@ struct ParameterProbe {
 /// As `Handles`, for a message that an actor need not handle. A handler that cannot be called does
 /// not compile, since nothing else would tell.
 template <class A, class M>
-concept HandlesOptionally = Handles<A, M> || (Resolves<A, ParameterProbe<M>> && false) ||
-                            (Resolves<A, ParameterProbe<M>, Reply<>> && false);
+constexpr bool handles_optional() {
+  if constexpr (!Handles<A, M>) {
+    static_cast<void>(Resolves<A, ParameterProbe<M>>);
+    static_cast<void>(Resolves<A, ParameterProbe<M>, Reply<>>);
+  }
+  return Handles<A, M>;
+}
 
 template <class T>
 struct TaskTraits : std::false_type {

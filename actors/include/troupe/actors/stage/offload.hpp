@@ -25,7 +25,7 @@ class OffloadedJob final : public Job, public Pooled {
 
     void operator()(Cell& cell) {
       if (cell.life != life) return;
-      if constexpr (HandlesOptionally<A, JobFailed>) {
+      if constexpr (handles_optional<A, JobFailed>()) {
         if (result.error) return handle<A, JobFailed>(cell, JobFailed{result.error});
       }
       if constexpr (std::is_void_v<T>) {
