@@ -17,17 +17,19 @@ constexpr int max_nesting = 8;
 
 template <class Visit>
 void for_each_referent(const TaskFrame* task, const Visit& visit, int nesting = 0) {
-  if (task == nullptr || nesting > max_nesting) return;
-  for (std::uint32_t index = 0; index < task->borrowed_count; ++index) {
-    if ((task->task_parameters >> index & 1) != 0) {
-      for_each_referent(static_cast<const TaskFrame*>(task->borrowed[index]), visit, nesting + 1);
+  if (task == nullptr || task->list_borrowed == nullptr || nesting > max_nesting) return;
+  Borrowed borrowed = task->list_borrowed(*task);
+  for (const void* referent : borrowed.referents) {
+    if ((borrowed.task_parameters & 1) != 0) {
+      for_each_referent(static_cast<const TaskFrame*>(referent), visit, nesting + 1);
     } else {
-      visit(task->borrowed[index]);
+      visit(referent);
     }
+    borrowed.task_parameters >>= 1;
   }
-  if (task->frame_to_search == nullptr) return;
+  if (borrowed.frame_to_search == nullptr) return;
   // The frame was zeroed, and the task has not begun, so no word in it is stale.
-  const auto* frame = static_cast<const std::byte*>(task->frame_to_search);
+  const auto* frame = static_cast<const std::byte*>(borrowed.frame_to_search);
   for (std::size_t at = 0; at < frame_capacity(frame); at += sizeof(void*)) {
     const void* word = nullptr;
     std::memcpy(static_cast<void*>(&word), frame + at, sizeof word);

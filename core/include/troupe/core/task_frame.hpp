@@ -5,6 +5,7 @@
 #include <coroutine>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -28,15 +29,18 @@ class Completion {
   ~Completion() = default;
 };
 
+/// What the parameters of a task that has yet to begin refer to, for `start` to check.
+struct Borrowed {
+  std::span<const void* const> referents;  ///< one for each parameter, or null
+  std::uint32_t task_parameters =
+      0;  ///< a bit for each referent that is another task's `TaskFrame`
+  const void* frame_to_search = nullptr;  ///< set if it refers to a lambda that is not listed
+};
+
 struct TaskFrame {
   Completion* completion = nullptr;
   Completion* inner = nullptr;  ///< the first of the tasks that it is suspended in
-
-  // For `start` to check, before the task has begun.
-  const void* const* borrowed = nullptr;  ///< what each parameter refers to, or null
-  const void* frame_to_search = nullptr;  ///< set if it refers to a lambda that is not listed
-  std::uint32_t borrowed_count = 0;
-  std::uint32_t task_parameters = 0;  ///< a bit for each entry that is another task's `TaskFrame`
+  Borrowed (*list_borrowed)(const TaskFrame&) = nullptr;
 };
 
 /// Whether a `T` owns a task that has yet to begin, which `frame_of` then gives.

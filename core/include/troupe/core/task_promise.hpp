@@ -122,17 +122,13 @@ class BorrowingPromise : public TaskPromise<T> {
  public:
   BorrowingPromise(Seen<First> first, Seen<Rest>... rest) noexcept
       : referents_{detail::referent_of<First>(first), detail::referent_of<Rest>(rest)...} {
-    list_referents();
+    this->list_borrowed = &list<false>;
   }
 
   /// Clang does not show a lambda to its promise, so `start` looks for its address in the frame.
   explicit BorrowingPromise(Seen<Rest>... rest) noexcept
       : referents_{nullptr, detail::referent_of<Rest>(rest)...} {
-    list_referents();
-    if constexpr (can_be_searched()) {
-      this->frame_to_search =
-          std::coroutine_handle<BorrowingPromise>::from_promise(*this).address();
-    }
+    this->list_borrowed = &list<can_be_searched()>;
   }
 
   /// For parameters with unusual qualifiers, which go unchecked.
@@ -169,16 +165,17 @@ class BorrowingPromise : public TaskPromise<T> {
     }
   }
 
-  void list_referents() noexcept {
-    constexpr std::uint32_t tasks = [] {
-      std::uint32_t bits = holds_task<First> ? 1 : 0;
-      [[maybe_unused]] std::uint32_t bit = 1;
-      ((bit <<= 1, bits |= holds_task<Rest> ? bit : 0), ...);
-      return bits;
-    }();
-    this->borrowed = referents_.data();
-    this->borrowed_count = referents_.size() < 32 ? referents_.size() : 32;
-    this->task_parameters = tasks;
+  template <bool searches>
+  static Borrowed list(const TaskFrame& frame) {
+    auto& self = const_cast<BorrowingPromise&>(static_cast<const BorrowingPromise&>(frame));
+    Borrowed borrowed{self.referents_, holds_task<First> ? 1U : 0U};
+    [[maybe_unused]] std::uint32_t bit = 1;
+    ((bit <<= 1, borrowed.task_parameters |= holds_task<Rest> ? bit : 0), ...);
+    if constexpr (searches) {
+      borrowed.frame_to_search =
+          std::coroutine_handle<BorrowingPromise>::from_promise(self).address();
+    }
+    return borrowed;
   }
 
   std::array<const void*, 1 + sizeof...(Rest)> referents_;
