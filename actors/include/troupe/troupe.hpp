@@ -6,8 +6,6 @@
 #error "Troupe needs GCC 13+ or Clang 17+. On Debian 12: apt install clang-19, and use clang++-19."
 #endif
 
-#include <fmt/format.h>
-
 #include "troupe/actors/actor.hpp"
 #include "troupe/actors/keyed.hpp"
 #include "troupe/actors/names.hpp"
@@ -23,6 +21,7 @@
 #include "troupe/core/bytes.hpp"
 #include "troupe/core/condition.hpp"
 #include "troupe/core/errors.hpp"
+#include "troupe/core/format.hpp"
 #include "troupe/core/log.hpp"
 #include "troupe/core/one_shot.hpp"
 #include "troupe/core/random.hpp"

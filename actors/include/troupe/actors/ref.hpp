@@ -1,7 +1,5 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <chrono>
 #include <compare>
 #include <cstddef>
@@ -11,6 +9,7 @@
 
 #include "troupe/actors/push.hpp"
 #include "troupe/actors/stage/handler.hpp"
+#include "troupe/core/format.hpp"
 #include "troupe/core/future.hpp"
 #include "troupe/core/id.hpp"
 

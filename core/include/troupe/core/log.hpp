@@ -1,11 +1,11 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string_view>
+
+#include "troupe/core/format.hpp"
 
 namespace troupe::log {
 
