@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <chrono>
 
 #include "troupe/timers/clock.hpp"
@@ -25,7 +24,7 @@ class WaitLimit {
 
   /// The limit once `timeout` is around the wait.
   [[nodiscard]] constexpr WaitLimit under(Delay timeout) const {
-    return is_default() ? timeout.length() : std::min(length_, timeout.length());
+    return is_default() || timeout.length() < length_ ? timeout.length() : length_;
   }
 
  private:
