@@ -70,3 +70,10 @@ std::string describe_actor(std::string_view type, Id actor) {
 }
 
 }  // namespace troupe::detail
+
+// Not inline, since the core.h of fmt 9 only declares what this calls.
+fmt::format_context::iterator fmt::formatter<troupe::Id>::format(troupe::Id id,
+                                                                 fmt::format_context& context,
+                                                                 std::string_view type) const {
+  return formatter<string_view>::format(troupe::detail::describe_actor(type, id), context);
+}

@@ -121,16 +121,14 @@ struct std::hash<troupe::Ref<A>> {
 /// As `#shard.slot.generation`.
 template <>
 struct fmt::formatter<troupe::Id> : fmt::formatter<fmt::string_view> {
-  auto format(troupe::Id id, fmt::format_context& context) const {
-    return formatter<string_view>::format(troupe::detail::describe_actor("", id), context);
-  }
+  fmt::format_context::iterator format(troupe::Id id, fmt::format_context& context,
+                                       std::string_view type = "") const;
 };
 
 /// As `Type#shard.slot.generation`.
 template <class A>
-struct fmt::formatter<troupe::Ref<A>> : fmt::formatter<fmt::string_view> {
+struct fmt::formatter<troupe::Ref<A>> : fmt::formatter<troupe::Id> {
   auto format(troupe::Ref<A> ref, fmt::format_context& context) const {
-    const auto text = troupe::detail::describe_actor(troupe::detail::type_name<A>, ref.id());
-    return formatter<string_view>::format(text, context);
+    return formatter<troupe::Id>::format(ref.id(), context, troupe::detail::type_name<A>);
   }
 };
