@@ -112,12 +112,19 @@ const void* referent_of(Value& value) noexcept {
   }
 }
 
+struct AnyParameter {
+  template <class T>
+  AnyParameter(const T& /*parameter*/) noexcept {}
+};
+
 /// For a task with parameters that could dangle: it notes what they refer to, for `start` to check.
 /// `First` is the object if the coroutine is a member or a lambda.
 template <class T, class First, class... Rest>
 class BorrowingPromise : public TaskPromise<T> {
   template <class Param>
   using Seen = const std::remove_reference_t<Param>&;
+  template <class Param>
+  using Ignored = AnyParameter;
 
  public:
   BorrowingPromise(Seen<First> first, Seen<Rest>... rest) noexcept
@@ -131,9 +138,8 @@ class BorrowingPromise : public TaskPromise<T> {
     this->list_borrowed = &list<can_be_searched()>;
   }
 
-  /// For parameters with unusual qualifiers, which go unchecked.
-  template <class... Other>
-  explicit BorrowingPromise(const Other&... /*parameters*/) noexcept {}
+  /// The last resort, for parameters with unusual qualifiers, which go unchecked.
+  BorrowingPromise(Ignored<First> /*first*/, Ignored<Rest>... /*rest*/) noexcept {}
 
   static void* operator new(std::size_t size) {
     void* frame = allocate_frame(size);
